@@ -1,0 +1,1 @@
+"""Track files that other tools read and write."""

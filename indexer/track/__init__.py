@@ -1,0 +1,1 @@
+"""Trackers: boxes in, trajectories out."""

@@ -1,0 +1,1 @@
+"""Search recorded video by the path that something took."""
