@@ -1,6 +1,7 @@
 """Trajectories, and the stored tracks that are made of them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,6 +23,14 @@ class Trajectory:
     times: Floats
     boxes: Floats
     seen: Flags
+
+    @classmethod
+    def concatenate(cls, pieces: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([piece.times for piece in pieces]),
+            np.concatenate([piece.boxes for piece in pieces]),
+            np.concatenate([piece.seen for piece in pieces]),
+        )
 
     @property
     def path(self) -> Floats:
@@ -70,10 +79,11 @@ class Track:
         """All segments on the track's own clock, which counts from its first video's start."""
         if len(self.segments) == 1:
             return self.segments[0].trajectory
-        return Trajectory(
-            np.concatenate([s.trajectory.times + s.offset_seconds for s in self.segments]),
-            np.concatenate([s.trajectory.boxes for s in self.segments]),
-            np.concatenate([s.trajectory.seen for s in self.segments]),
+        return Trajectory.concatenate(
+            [
+                replace(s.trajectory, times=s.trajectory.times + s.offset_seconds)
+                for s in self.segments
+            ]
         )
 
     def parts(self, start: float, end: float) -> list[Part]:

@@ -17,21 +17,26 @@ class State(StrEnum):
 class Video:
     """What the archive knows of a recording. A failed one has no camera, size or length."""
 
-    id: int
+    id: int = 0
+    """0 until it is stored."""
     sha256: str
     name: str
-    camera_id: int | None
-    state: State
-    reason: str | None
+    camera_id: int | None = None
+    state: State = State.DONE
+    reason: str | None = None
     """Why the state is not `done`."""
-    width: int | None
-    height: int | None
-    seconds: float
-    started_at: datetime | None
+    width: int | None = None
+    height: int | None = None
+    seconds: float = 0.0
+    started_at: datetime | None = None
     """The first frame's time by the recorder's clock, in UTC."""
-    has_footage: bool
+    start_source: str | None = None
+    """Where `started_at` came from."""
+    has_footage: bool = True
     """False for a table that was imported without its video."""
-    imported: bool
+    imported: bool = False
     """Its tracks came from a file, so they cannot be computed again."""
-    recipe: str
+    recipe: str = "{}"
     """Canonical JSON of all that decided its tracks: settings and pipeline version."""
+    first_frame_number: int = 1
+    """What its first frame is called in tables. Some imported ones count from 0."""

@@ -1,0 +1,6 @@
+"""Runs the scripts on the connection that the store hands over, inside the store's transaction."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+context.run_migrations()

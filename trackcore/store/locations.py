@@ -1,0 +1,65 @@
+"""Where each video's file lies. A copy is one more location of the same video."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select
+
+from trackcore.errors import NotFoundError
+from trackcore.files import sha256_of
+from trackcore.store.schema import locations
+from trackcore.video import Video
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A file as it was last seen. While it looks the same, its content is not hashed again."""
+
+    path: Path
+    size: int
+    modified_ns: int
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        status = path.stat()
+        return cls(path.resolve(), status.st_size, status.st_mtime_ns)
+
+
+def every(db: Connection) -> dict[Location, int]:
+    """The id of the video at each known location."""
+    return _where(db)
+
+
+def save(db: Connection, location: Location, video_id: int) -> None:
+    path = os.fsencode(location.path)
+    db.execute(delete(locations).where(locations.c.path == path))
+    db.execute(
+        insert(locations).values(
+            path=path, video_id=video_id, size=location.size, modified_ns=location.modified_ns
+        )
+    )
+
+
+def file_of(db: Connection, video: Video) -> Path:
+    """A file that still holds the video, so that other footage is never shown in its name."""
+    if not video.has_footage:
+        raise NotFoundError(
+            f'"{video.name}" was imported without footage; import it again with --video'
+        )
+    known = _where(db, locations.c.video_id == video.id)
+    for location in known:
+        if location.path.is_file() and (
+            Location.of(location.path) == location or sha256_of(location.path) == video.sha256
+        ):
+            return location.path
+    last_seen = "".join(f" at {location.path}" for location in list(known)[:1])
+    raise NotFoundError(
+        f'the footage of "{video.name}"{last_seen} has moved or changed; index it where it is now'
+    )
+
+
+def _where(db: Connection, *conditions: ColumnElement[bool]) -> dict[Location, int]:
+    rows = db.execute(select(locations).where(*conditions))
+    return {Location(Path(os.fsdecode(r.path)), r.size, r.modified_ns): r.video_id for r in rows}

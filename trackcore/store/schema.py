@@ -1,0 +1,143 @@
+"""The tables. A change here needs a script in `migrations/` and a new `SCHEMA_VERSION`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+SCHEMA_VERSION = "0001"
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+# SQLite numbers rows by itself only in a column declared INTEGER, which has 64 bits there.
+Id = BigInteger().with_variant(Integer(), "sqlite")
+
+
+class Utc(TypeDecorator[datetime]):
+    """A moment, stored as UTC without a zone so that SQLite and PostgreSQL agree."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def required(name: str, kind: Any, *constraints: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, *constraints, nullable=False, **options)
+
+
+archive = Table(
+    "archive",
+    metadata,
+    Column("uuid", Text, primary_key=True),
+    required("revision", BigInteger),
+    # Track ids are handed out from here under the write lock, so they rise in the order of commits.
+    required("last_track_id", BigInteger),
+)
+
+cameras = Table(
+    "cameras",
+    metadata,
+    Column("id", Id, primary_key=True),
+    required("name", Text, unique=True),
+    required("width", Integer),
+    required("height", Integer),
+    Column("picture", LargeBinary),
+    required("time_zone", Text),
+    required("clock_offset_seconds", Double),
+    required("ignored_areas", JSON),
+    sqlite_autoincrement=True,
+)
+
+videos = Table(
+    "videos",
+    metadata,
+    Column("id", Id, primary_key=True),
+    required("sha256", Text, unique=True),
+    required("name", Text),
+    Column("camera_id", Id, ForeignKey("cameras.id"), index=True),
+    required("state", Text),
+    Column("reason", Text),
+    Column("width", Integer),
+    Column("height", Integer),
+    required("seconds", Double),
+    Column("started_at", Utc),
+    Column("start_source", Text),
+    required("has_footage", Boolean),
+    required("imported", Boolean),
+    required("recipe", Text),
+    required("first_frame_number", Integer),
+    Column("frame_times", LargeBinary),
+    sqlite_autoincrement=True,
+)
+
+locations = Table(
+    "locations",
+    metadata,
+    # Bytes, because a file name need not be valid text.
+    Column("path", LargeBinary, primary_key=True),
+    required("video_id", Id, ForeignKey("videos.id"), index=True),
+    required("size", BigInteger),
+    required("modified_ns", BigInteger),
+)
+
+tracks = Table(
+    "tracks",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    required("camera_id", Id, ForeignKey("cameras.id"), index=True),
+    Column("source_id", Text),
+    Column("route", Text),
+    # Summaries for filters: seconds on the track's own clock, distances in picture diagonals.
+    required("start_seconds", Double),
+    required("end_seconds", Double),
+    required("length", Double),
+    required("size", Double),
+)
+
+segments = Table(
+    "segments",
+    metadata,
+    Column("track_id", Id, ForeignKey("tracks.id", ondelete="CASCADE"), primary_key=True),
+    Column("video_id", Id, ForeignKey("videos.id"), primary_key=True, index=True),
+    required("offset_seconds", Double),
+    required("points", LargeBinary),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Id, primary_key=True),
+    required("revision", BigInteger, index=True),
+    required("camera_id", Id),
+    required("added", Boolean),
+    required("first_track_id", BigInteger),
+    required("last_track_id", BigInteger),
+    sqlite_autoincrement=True,
+)

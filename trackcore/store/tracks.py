@@ -1,0 +1,143 @@
+"""Stored tracks."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+
+from trackcore.camera import Camera
+from trackcore.errors import NotFoundError
+from trackcore.maths.paths import diagonal_scale
+from trackcore.store import points, revisions
+from trackcore.store.schema import archive, segments, tracks
+from trackcore.track import Segment, Track, Trajectory
+
+# Rows in one statement: far below SQLite's limit on variables, and enough to spread its cost.
+_BATCH = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class NewTrack:
+    """A track in one video, before it has an id."""
+
+    trajectory: Trajectory
+    source_id: str | None = None
+    route: str | None = None
+
+
+def replace(db: Connection, camera: Camera, video_id: int, new: Iterable[NewTrack]) -> range:
+    """Make these the video's one set of tracks, and return their ids."""
+    remove(db, video_id)
+    first_id = next_id = revisions.current(db).last_track_id + 1
+    remaining = iter(new)
+    while batch := list(itertools.islice(remaining, _BATCH)):
+        _insert(db, camera, video_id, next_id, batch)
+        next_id += len(batch)
+    db.execute(update(archive).values(last_track_id=next_id - 1))
+    revisions.record(db, camera.id, range(first_id, next_id), added=True)
+    return range(first_id, next_id)
+
+
+def remove(db: Connection, video_id: int) -> None:
+    """Remove every track that crosses a video."""
+    rows = db.execute(
+        select(tracks.c.camera_id, tracks.c.id).where(_crosses(video_id)).order_by(tracks.c.id)
+    )
+    for camera_id, removed in itertools.groupby(rows.all(), lambda row: row.camera_id):
+        revisions.record(db, camera_id, [row.id for row in removed], added=False)
+    db.execute(delete(tracks).where(_crosses(video_id)))
+
+
+def get(db: Connection, track_id: int) -> Track:
+    if 0 < track_id < 2**63 and (found := with_ids(db, [track_id])):
+        return found[track_id]
+    raise NotFoundError(f"no track {track_id} in this archive; indexing again gives new ids")
+
+
+def with_ids(db: Connection, track_ids: Sequence[int]) -> dict[int, Track]:
+    """Those of the tracks that exist, by id."""
+    return {
+        track.id: track
+        for start in range(0, len(track_ids), _BATCH)
+        for track in _where(db, tracks.c.id.in_(track_ids[start : start + _BATCH]))
+    }
+
+
+def of_camera(db: Connection, camera_id: int, after_id: int = 0) -> Iterator[Track]:
+    """A camera's tracks in the order of their ids, streamed."""
+    return _where(db, tracks.c.camera_id == camera_id, tracks.c.id > after_id)
+
+
+def of_video(db: Connection, video_id: int) -> Iterator[Track]:
+    """The tracks that cross a video, in the order of their ids, streamed."""
+    return _where(db, _crosses(video_id))
+
+
+def count_by_video(db: Connection) -> dict[int, int]:
+    rows = db.execute(select(segments.c.video_id, func.count()).group_by(segments.c.video_id))
+    return {row[0]: row[1] for row in rows}
+
+
+def count_by_camera(db: Connection) -> dict[int, int]:
+    rows = db.execute(select(tracks.c.camera_id, func.count()).group_by(tracks.c.camera_id))
+    return {row[0]: row[1] for row in rows}
+
+
+def _crosses(video_id: int) -> ColumnElement[bool]:
+    return tracks.c.id.in_(select(segments.c.track_id).where(segments.c.video_id == video_id))
+
+
+def _where(db: Connection, *conditions: ColumnElement[bool]) -> Iterator[Track]:
+    rows = db.execute(
+        select(
+            *tracks.c["id", "camera_id", "source_id", "route"],
+            *segments.c["video_id", "offset_seconds", "points"],
+        )
+        .join(segments)
+        .where(*conditions)
+        .order_by(tracks.c.id, segments.c.offset_seconds)
+        .execution_options(yield_per=_BATCH)
+    )
+    for (track_id, camera_id, source_id, route), own in itertools.groupby(rows, lambda r: r[:4]):
+        parts = tuple(Segment(row[4], row[5], points.unpack(row[6])) for row in own)
+        yield Track(track_id, camera_id, parts, source_id, route)
+
+
+def _insert(
+    db: Connection, camera: Camera, video_id: int, first_id: int, batch: list[NewTrack]
+) -> None:
+    summaries = _summaries([new.trajectory for new in batch], camera.aspect)
+    track_rows = [
+        {"id": track_id, "camera_id": camera.id, "source_id": new.source_id, "route": new.route}
+        | summary
+        for track_id, new, summary in zip(itertools.count(first_id), batch, summaries)
+    ]
+    segment_rows = [
+        {"track_id": track_id, "points": points.pack(new.trajectory)}
+        for track_id, new in enumerate(batch, first_id)
+    ]
+    db.execute(insert(tracks), track_rows)
+    db.execute(insert(segments).values(video_id=video_id, offset_seconds=0.0), segment_rows)
+
+
+def _summaries(trajectories: list[Trajectory], aspect: float) -> list[dict[str, Any]]:
+    """The summary columns. `size` is the side of a square as large as the mean box."""
+    joined = Trajectory.concatenate(trajectories)
+    counts = np.array([len(trajectory.times) for trajectory in trajectories])
+    lasts = counts.cumsum() - 1
+    firsts = lasts - counts + 1
+    scale = diagonal_scale(aspect)
+    steps = np.linalg.norm(np.diff(joined.path * scale, axis=0), axis=1)
+    travelled = np.concatenate([[0], steps.cumsum()])
+    areas = np.abs((joined.boxes[:, 2:] - joined.boxes[:, :2]) * scale).prod(axis=1)
+    columns = {
+        "start_seconds": joined.times[firsts],
+        "end_seconds": joined.times[lasts],
+        "length": travelled[lasts] - travelled[firsts],
+        "size": np.sqrt(np.add.reduceat(areas, firsts) / counts),
+    }
+    rows = np.column_stack(list(columns.values())).tolist()
+    return [dict(zip(columns, row, strict=True)) for row in rows]
