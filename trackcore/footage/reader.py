@@ -1,5 +1,7 @@
 """Decoding chosen frames of a video file."""
 
+from __future__ import annotations
+
 import heapq
 import itertools
 from collections.abc import Iterator
