@@ -1,0 +1,66 @@
+"""What a search returns. The command line and the web API print these models as they are."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
+
+
+def moment_text(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+Moment = Annotated[
+    datetime,
+    PlainSerializer(moment_text, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class MatchPart(Answer):
+    """A span of one video, in seconds from its first frame."""
+
+    video_id: int
+    start: float
+    end: float
+
+
+class Match(Answer):
+    """The part of one track that answers a query."""
+
+    track: int
+    source_id: str | None = Field(description="The track's id in the file it was imported from.")
+    camera: str
+    video: str = Field(description="The video in which the match begins.")
+    start: float = Field(description="Seconds from the start of `video`.")
+    end: float = Field(description="Seconds from the start of `video`.")
+    started_at: Moment | None = Field(description="The true time of `start`, where it is known.")
+    parts: list[MatchPart] = Field(description="Each video that the match crosses.")
+    score: float = Field(ge=0, le=1, description="1 is a perfect match, in every search.")
+    close: bool = Field(description="The match lies within the query's tolerance.")
+    route: str | None = Field(description="The route that the track is on.")
+    on_route: bool = Field(description="The track is on the sketch's route.")
+    path: list[tuple[float, float]] = Field(description="The part that matched, as points [x, y].")
+    clip_url: str | None = Field(description="Null where the video has no footage.")
+
+
+class Searched(Answer):
+    """How much footage stands behind a result."""
+
+    hours: float
+    videos_failed: int
+    videos_undated: int
+
+
+class SearchResult(Answer):
+    """The matches of a query, best first."""
+
+    route: str | None = Field(description="The route that the sketch is on, if any.")
+    took_ms: float
+    complete: bool = Field(description="Every track was considered, not only the prefilter's.")
+    searched: Searched
+    matches: list[Match]
