@@ -1,10 +1,15 @@
 """Writing files whole or not at all, and identifying them by content."""
 
 import hashlib
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from trackcore.errors import NotFoundError
+
+StrPath = str | os.PathLike[str]
 
 
 @contextmanager
@@ -21,3 +26,18 @@ def published(path: Path) -> Iterator[Path]:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def display_path(path: Path) -> str:
+    """A path as valid text, whatever bytes it is made of."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def display_name(path: Path) -> str:
+    return display_path(Path(path.name))
+
+
+def existing(path: StrPath) -> Path:
+    if not os.fspath(path) or not Path(path).exists():
+        raise NotFoundError(f'no such file or folder: "{display_path(Path(path))}"')
+    return Path(path)

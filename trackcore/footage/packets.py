@@ -4,6 +4,8 @@ Timestamps in recorders' files start late, reset, repeat or are absent. They are
 once. From then on a frame is known by its number, so every reader agrees on its time.
 """
 
+from __future__ import annotations
+
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass

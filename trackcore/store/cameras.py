@@ -36,13 +36,17 @@ def choose(db: Connection, name: str | None) -> Camera:
         return camera
     known = every(db)
     if not known:
-        raise ConflictError("this archive is empty; index some footage or import tracks first")
+        raise empty_archive_error()
     names = ", ".join(camera.name for camera in known)
     if name is not None:
         raise NotFoundError(f'no camera "{name}" in this archive; it has: {names}')
     if len(known) > 1:
         raise InvalidInputError(f"this archive has several cameras; name one of: {names}")
     return known[0]
+
+
+def empty_archive_error() -> ConflictError:
+    return ConflictError("this archive is empty; index some footage or import tracks first")
 
 
 def add(db: Connection, name: str, width: int, height: int, picture: bytes | None = None) -> Camera:
@@ -62,6 +66,10 @@ def picture(db: Connection, camera_id: int) -> bytes | None:
     return db.scalar(select(cameras.c.picture).where(cameras.c.id == camera_id))
 
 
+def with_pictures(db: Connection) -> set[int]:
+    return set(db.scalars(select(cameras.c.id).where(cameras.c.picture.is_not(None))))
+
+
 def set_picture(db: Connection, camera_id: int, jpeg: bytes) -> None:
     db.execute(update(cameras).where(cameras.c.id == camera_id).values(picture=jpeg))
 
@@ -77,4 +85,4 @@ def checked_name(name: str) -> str:
 
 def _camera(row: Row[Any]) -> Camera:
     areas = tuple(tuple((x, y) for x, y in area) for area in row.ignored_areas)
-    return replace(Camera(*row), ignored_areas=areas)
+    return replace(Camera(**row._asdict()), ignored_areas=areas)

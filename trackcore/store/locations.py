@@ -32,6 +32,15 @@ def every(db: Connection) -> dict[Location, int]:
     return _where(db)
 
 
+def video_at(db: Connection, path: Path) -> int | None:
+    """The id of the video that was last seen at a resolved path, whatever lies there now."""
+    return next(iter(_where(db, locations.c.path == os.fsencode(path)).values()), None)
+
+
+def of_video(db: Connection, video_id: int) -> list[Location]:
+    return list(_where(db, locations.c.video_id == video_id))
+
+
 def save(db: Connection, location: Location, video_id: int) -> None:
     path = os.fsencode(location.path)
     db.execute(delete(locations).where(locations.c.path == path))
@@ -46,15 +55,15 @@ def file_of(db: Connection, video: Video) -> Path:
     """A file that still holds the video, so that other footage is never shown in its name."""
     if not video.has_footage:
         raise NotFoundError(
-            f'"{video.name}" was imported without footage; import it again with --video'
+            f'"{video.name}" was imported without footage; import it again with --video --replace'
         )
-    known = _where(db, locations.c.video_id == video.id)
+    known = of_video(db, video.id)
     for location in known:
         if location.path.is_file() and (
             Location.of(location.path) == location or sha256_of(location.path) == video.sha256
         ):
             return location.path
-    last_seen = "".join(f" at {location.path}" for location in list(known)[:1])
+    last_seen = "".join(f" at {location.path}" for location in known[:1])
     raise NotFoundError(
         f'the footage of "{video.name}"{last_seen} has moved or changed; index it where it is now'
     )

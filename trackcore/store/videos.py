@@ -3,11 +3,12 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.footage.clock import FrameClock
-from trackcore.store.schema import videos
+from trackcore.store import tracks
+from trackcore.store.schema import locations, videos
 from trackcore.video import State, Video
 
 _VIDEOS = select(*(videos.c[field.name] for field in fields(Video))).order_by(videos.c.id)
@@ -49,6 +50,13 @@ def save(db: Connection, video: Video, clock: FrameClock | None = None) -> Video
     if video_id is None:
         video_id = db.execute(insert(videos).values(values).returning(videos.c.id)).scalar_one()
     return replace(video, id=video_id)
+
+
+def remove(db: Connection, video_id: int) -> None:
+    """Forget a video, its tracks and its locations. The file is left alone."""
+    tracks.remove(db, video_id)
+    db.execute(delete(locations).where(locations.c.video_id == video_id))
+    db.execute(delete(videos).where(videos.c.id == video_id))
 
 
 def clock(db: Connection, video_id: int) -> FrameClock:

@@ -1,0 +1,82 @@
+"""Writing tracks for other tools."""
+
+import csv
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import TextIO
+
+import numpy as np
+from sqlalchemy import Connection
+
+from trackcore.errors import InvalidInputError
+from trackcore.spreadsheet import escaped
+from trackcore.store import cameras, tracks, videos
+from trackcore.track import Track, Trajectory
+from trackcore.video import Video
+
+_CSV_HEADER = ["track", "frame", "x", "y", "left", "top", "right", "bottom", "seen", "seconds", "route", "video", "camera", "archive_id"]
+
+
+def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
+    """One row for each stored point, in the pixels and frame numbers of its video."""
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(_CSV_HEADER)
+    names = [video.name for video in chosen]
+    for video in chosen:
+        assert video.camera_id is not None
+        clock = videos.clock(db, video.id)
+        name = video.name if names.count(video.name) == 1 else f"{video.name} ({video.id})"
+        source = [escaped(name), escaped(cameras.get(db, video.camera_id).name)]
+        for track, trajectory in _trajectories(db, video):
+            # Imported ids are unique only within their file.
+            label = escaped(track.source_id) if track.source_id and len(chosen) == 1 else track.id
+            labels = [escaped(track.route or ""), *source, track.id]
+            frames = clock.frames_at(trajectory.times) + video.first_frame_number
+            boxes = _in_pixels(trajectory, video).round(2)
+            places = np.column_stack(
+                [((boxes[:, 0] + boxes[:, 2]) / 2).round(3), boxes[:, 3], boxes]
+            )
+            columns = frames, *places.T, trajectory.seen.astype(int), trajectory.times.round(6)
+            writer.writerows(
+                zip(
+                    itertools.repeat(label),
+                    *(column.tolist() for column in columns),
+                    *map(itertools.repeat, labels),
+                )
+            )
+
+
+def write_mot(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
+    """One row for every frame that a track spans, by frame and id, with frames from 1."""
+    if len(chosen) != 1:
+        raise InvalidInputError(
+            f"a MOT file holds one video, not {len(chosen)}; choose one with --video"
+        )
+    video = chosen[0]
+    clock = videos.clock(db, video.id)
+    blocks = [np.empty((0, 6))]
+    for track, trajectory in _trajectories(db, video):
+        frames = clock.frames_between(trajectory.times[0], trajectory.times[-1])
+        boxes = _in_pixels(trajectory.at(clock.times_of(frames)), video)
+        sizes = boxes[:, 2:] - boxes[:, :2]
+        blocks.append(
+            np.column_stack([frames + 1, np.full(len(frames), track.id), boxes[:, :2], sizes])
+        )
+    rows = np.concatenate(blocks)
+    by_frame = rows[np.argsort(rows[:, 0], kind="stable")]
+    np.savetxt(out, by_frame, fmt="%d,%d,%.2f,%.2f,%.2f,%.2f,1,-1,-1,-1")
+
+
+WRITERS: dict[str, Callable[[Connection, Sequence[Video], TextIO], None]] = {
+    "csv": write_csv,
+    "mot": write_mot,
+}
+
+
+def _trajectories(db: Connection, video: Video) -> Iterable[tuple[Track, Trajectory]]:
+    for track in tracks.of_video(db, video.id):
+        yield track, next(s.trajectory for s in track.segments if s.video_id == video.id)
+
+
+def _in_pixels(trajectory: Trajectory, video: Video) -> np.ndarray:
+    return trajectory.boxes.astype(float) * np.array([video.width, video.height] * 2)

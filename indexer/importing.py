@@ -1,0 +1,218 @@
+"""Storing tracks that another tool made."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer.formats.reading import read_sightings
+from indexer.formats.sightings import Sightings, TrackFormat
+from trackcore.arrays import Pixels
+from trackcore.camera import Camera
+from trackcore.errors import ConflictError, InvalidInputError
+from trackcore.files import display_name, sha256_of
+from trackcore.footage.clock import FrameClock
+from trackcore.footage.picture import encode_jpeg
+from trackcore.footage.reader import Footage
+from trackcore.store import cameras, locations, tracks, videos
+from trackcore.store.locations import Location
+from trackcore.video import Video
+
+ASSUMED_FPS = 25.0
+HIGHEST_FPS = 100_000
+LARGEST_SIDE = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class TrackSource:
+    """One video's rows, with a digest that recognises them when they are imported again."""
+
+    name: str
+    digest: str
+    sightings: Sightings
+    location: Location | None = None
+
+    @classmethod
+    def read(cls, path: Path, reader: TrackFormat | None) -> list[Self]:
+        location, digest = Location.of(path), sha256_of(path)
+        return [
+            cls(rows.video, f"{digest}/{rows.video}", rows, location)
+            if rows.video
+            else cls(display_name(path), digest, rows, location)
+            for rows in read_sightings(path, reader)
+        ]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ImportSettings:
+    """What the user says about tracks, beyond what their file says."""
+
+    camera: str
+    size: tuple[int, int] | None = None
+    fps: float | None = None
+    footage: Footage | None = None
+    footage_sha256: str | None = None
+    picture: Pixels | None = None
+    replace: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """What one video's import came to. `added` is False if the archive had it already."""
+
+    video_id: int
+    name: str
+    camera: str
+    tracks: int
+    added: bool
+    fps_assumed: bool
+
+
+def import_source(db: Connection, source: TrackSource, settings: ImportSettings) -> Imported:
+    rows, footage = source.sightings, settings.footage
+    camera = cameras.find(db, settings.camera)
+    size = _checked_size(rows, settings, camera)
+    clock = _clock(rows, settings)
+    camera = camera or cameras.add(db, settings.camera, *size)
+    if settings.picture is not None:
+        cameras.set_picture(db, camera.id, encode_jpeg(settings.picture))
+
+    fps_assumed = not (footage or settings.fps or rows.fps or rows.seconds is not None)
+    recipe = {"rows": source.digest, "size": size, "seconds": clock.seconds}
+    video = Video(
+        # A table is no footage: the same rows under another camera are another video.
+        sha256=hashlib.sha256(f"{camera.id}/{source.digest}".encode()).hexdigest(),
+        name=source.name,
+        camera_id=camera.id,
+        width=size[0],
+        height=size[1],
+        seconds=clock.seconds,
+        has_footage=False,
+        imported=True,
+        recipe=json.dumps(recipe, sort_keys=True),
+        first_frame_number=rows.first_frame_number,
+    )
+    if footage:
+        video = _with_footage(db, video, footage, settings)
+
+    earlier = _earlier_imports(db, video, source)
+    if same := next((v for v in earlier if replace(v, id=0, name=video.name) == video), None):
+        count = tracks.count_by_video(db).get(same.id, 0)
+        return Imported(same.id, same.name, camera.name, count, False, fps_assumed)
+    for old in earlier:
+        if not settings.replace:
+            raise ConflictError(
+                f'"{old.name}" has imported tracks that differ from these; overwrite them with '
+                "--replace, or keep both by importing a renamed file or into another camera"
+            )
+        if old.sha256 != video.sha256:
+            videos.remove(db, old.id)
+
+    video = videos.save(db, video, clock)
+    if location := Location.of(footage.path) if footage else source.location:
+        locations.save(db, location, video.id)
+    added = tracks.replace(db, camera, video.id, rows.tracks(size, clock))
+    return Imported(video.id, video.name, camera.name, len(added), True, fps_assumed)
+
+
+def _with_footage(
+    db: Connection, table: Video, footage: Footage, settings: ImportSettings
+) -> Video:
+    assert settings.footage_sha256 is not None
+    known = videos.with_content(db, settings.footage_sha256)
+    return replace(
+        table,
+        sha256=settings.footage_sha256,
+        name=display_name(footage.path),
+        width=footage.width,
+        height=footage.height,
+        has_footage=True,
+        started_at=known and known.started_at,
+        start_source=known and known.start_source,
+    )
+
+
+def _earlier_imports(db: Connection, video: Video, source: TrackSource) -> list[Video]:
+    """Imports that this one would double: of the same video, the same rows or the same file."""
+    at_path = source.location and locations.video_at(db, source.location.path)
+    of_file = _file_digest(videos.get(db, at_path)) if at_path else None
+    return [
+        old
+        for old in videos.every(db)
+        if old.imported
+        and (
+            old.sha256 == video.sha256
+            or (old.camera_id == video.camera_id and _is_doubled_by(old, source, of_file))
+        )
+    ]
+
+
+def _is_doubled_by(old: Video, source: TrackSource, last_digest_of_file: str | None) -> bool:
+    if json.loads(old.recipe)["rows"] == source.digest:
+        return True
+    file_was_edited = last_digest_of_file != source.digest.partition("/")[0]
+    return file_was_edited and _file_digest(old) == last_digest_of_file
+
+
+def _file_digest(video: Video) -> str:
+    return json.loads(video.recipe).get("rows", "").partition("/")[0]
+
+
+def _checked_size(
+    rows: Sightings, settings: ImportSettings, camera: Camera | None
+) -> tuple[int, int]:
+    """The picture in whose pixels the rows are given, from the surest source."""
+    footage, picture = settings.footage, settings.picture
+    size = (
+        settings.size
+        or rows.size
+        or (footage and (footage.width, footage.height))
+        or (picture is not None and (picture.shape[1], picture.shape[0]))
+        or (camera and (camera.width, camera.height))
+    )
+    if not size:
+        raise InvalidInputError(
+            "it does not say how large the picture is; give --size WxH, --video or --picture"
+        )
+    width, height = size
+    if not (0 < width <= LARGEST_SIDE and 0 < height <= LARGEST_SIDE):
+        raise InvalidInputError(f"a picture's sides are 1 to {LARGEST_SIDE}, not {width}x{height}")
+    centres = (rows.boxes[:, :2] + rows.boxes[:, 2:]) / 2
+    if np.mean((np.abs(centres / size - 0.5) > 0.6).any(axis=1)) > 0.2:
+        reach = "x".join(f"{value:.0f}" for value in centres.max(axis=0))
+        raise InvalidInputError(
+            f"many points lie outside a picture of {width}x{height} (they reach {reach}); "
+            "give the size that they were measured in with --size"
+        )
+    if min(size) > 10 and 0 < np.abs(centres).max() <= 1:
+        raise InvalidInputError(
+            "every point lies between 0 and 1, so they are not pixels; "
+            "multiply x by the picture's width and y by its height"
+        )
+    return width, height
+
+
+def _clock(rows: Sightings, settings: ImportSettings) -> FrameClock:
+    last = int(rows.frames.max())
+    if footage := settings.footage:
+        if last >= len(footage.clock):
+            raise InvalidInputError(
+                f"it reaches frame {last + rows.first_frame_number}, "
+                f"but {footage.path} has only {len(footage.clock)} frames"
+            )
+        return footage.clock
+    if settings.fps is None and rows.seconds is not None:
+        frames, firsts, positions = np.unique(rows.frames, return_index=True, return_inverse=True)
+        times = rows.seconds[firsts]
+        rises = (np.diff(times) > 0).all() and 0 <= times[0] <= times[-1] < 1e10
+        if not rises or (times[positions] != rows.seconds).any():
+            raise InvalidInputError("its seconds do not rise with its frames; give --fps instead")
+        return FrameClock(frames, times)
+    fps = next(fps for fps in (settings.fps, rows.fps, ASSUMED_FPS) if fps is not None)
+    if not 0.001 <= fps <= HIGHEST_FPS:
+        raise InvalidInputError(f"fps is from 0.001 to {HIGHEST_FPS}, not {fps:g}")
+    return FrameClock.steady(last + 1, fps)

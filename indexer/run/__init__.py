@@ -1,0 +1,1 @@
+"""The bulk run: which files to index, in which order, and on which workers."""

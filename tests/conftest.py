@@ -1,0 +1,64 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import trackgrep
+from trackgrep_cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so there a skip can only hide a test."""
+    report = yield
+    if report.skipped and os.environ.get("TRACKGREP_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, which TRACKGREP_TEST_NO_SKIPS forbids: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_from_the_environment():
+    for name in ("TRACKGREP_ARCHIVE", "TRACKGREP_DB", "TRACKGREP_TOKEN"):
+        os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    folder = os.environ.get("TRACKGREP_TEST_DATA")
+    if not folder:
+        pytest.skip("TRACKGREP_TEST_DATA does not name a folder of public footage and tracks")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def archive(tmp_path):
+    """A new, empty archive."""
+    with trackgrep.Archive(tmp_path / "archive", create=True) as opened:
+        yield opened
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(tmp_path, capsys, monkeypatch):
+    """Runs the command in this process, on the same folder as the `archive` fixture."""
+    monkeypatch.setenv("TRACKGREP_ARCHIVE", str(tmp_path / "archive"))
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exited:
+            main([str(argument) for argument in arguments])
+        return Outcome(exited.value.code, *capsys.readouterr())
+
+    return run

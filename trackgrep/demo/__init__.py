@@ -1,0 +1,1 @@
+"""A rendered scene with known walks, so that trackgrep can be tried without footage."""

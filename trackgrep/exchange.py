@@ -1,0 +1,92 @@
+"""Tracks in from other tools, and out to them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from indexer.formats.sightings import TrackFormat
+from indexer.formats.writing import WRITERS
+from indexer.importing import Imported, ImportSettings, TrackSource, import_source
+from trackcore.errors import InvalidInputError, TrackgrepError
+from trackcore.files import StrPath, display_path, existing, sha256_of
+from trackcore.footage.picture import read_picture
+from trackcore.footage.reader import Footage
+from trackcore.store import cameras, videos
+from trackcore.store.database import Store
+from trackcore.video import State
+
+
+def read_sources(files: Sequence[Path], reader: TrackFormat | None) -> list[TrackSource]:
+    sources = []
+    for file in files:
+        with _about(display_path(file)):
+            sources += TrackSource.read(file, reader)
+    return sources
+
+
+def import_settings(
+    camera: str,
+    size: tuple[int, int] | None,
+    fps: float | None,
+    video: StrPath | None,
+    picture: StrPath | None,
+    replace: bool,
+) -> ImportSettings:
+    footage = None
+    if video is not None:
+        file = existing(video)
+        with _about(display_path(file)):
+            footage = Footage.open(file)
+    return ImportSettings(
+        camera=cameras.checked_name(camera),
+        size=size,
+        fps=fps,
+        footage=footage,
+        footage_sha256=footage and sha256_of(footage.path),
+        picture=None if picture is None else read_picture(existing(picture)),
+        replace=replace,
+    )
+
+
+def store_sources(
+    store: Store, sources: Sequence[TrackSource], settings: ImportSettings
+) -> list[Imported]:
+    """Import all of the sources, or none."""
+    if settings.footage and len(sources) > 1:
+        raise InvalidInputError(
+            f"--video takes the tracks of one video, but these are of {len(sources)}"
+        )
+    imported = []
+    with store.writing() as db:
+        for source in sources:
+            with _about(source.name):
+                imported.append(import_source(db, source, settings))
+    return imported
+
+
+def export(
+    store: Store, out: TextIO, file_format: str, camera: str | None, video: int | str | None
+) -> None:
+    if file_format not in WRITERS:
+        raise InvalidInputError(f'no format "{file_format}"; choose one of: {", ".join(WRITERS)}')
+    with store.reading() as db:
+        if not cameras.every(db):
+            raise cameras.empty_archive_error()
+        camera_id = None if camera is None else cameras.choose(db, camera).id
+        if video is None:
+            chosen = [v for v in videos.every(db, camera_id) if v.state != State.FAILED]
+        elif (chosen := [videos.choose(db, video, camera_id)])[0].state == State.FAILED:
+            raise TrackgrepError(f'"{chosen[0].name}" has no tracks: {chosen[0].reason}')
+        WRITERS[file_format](db, chosen, out)
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    """Puts a file's name before the message of any error in the block."""
+    try:
+        yield
+    except TrackgrepError as error:
+        raise type(error)(f"{name}: {error}") from error
+    except OSError as error:
+        raise InvalidInputError(f"{name}: {error.strerror}") from error

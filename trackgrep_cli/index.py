@@ -1,0 +1,5 @@
+"""`trackgrep index`."""
+
+import typer
+
+commands = typer.Typer()

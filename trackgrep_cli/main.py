@@ -1,0 +1,52 @@
+"""The entry point: gathers the commands, and turns each error into one line and an exit status."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+import trackgrep
+from trackgrep_cli import exchange, index, status
+from trackgrep_cli.output import say
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (index, exchange, status):
+    app.add_typer(module.commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"trackgrep {version('trackgrep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _trackgrep(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Search recorded video by the path that something took. Start with `trackgrep demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 when done, 1 if some or all of the work failed, and 2 on wrong usage."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would give a pipe its local code page.
+    try:
+        app(arguments, prog_name="trackgrep")
+    except trackgrep.TrackgrepError as error:
+        say(f"error: {error}")
+        sys.exit(2 if isinstance(error, trackgrep.InvalidInputError) else 1)
+    except OSError as error:
+        say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        sys.exit(1)

@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import trackgrep
+
+DEFAULT_ARCHIVE = Path("trackgrep-archive")
+
+ArchiveOption = Annotated[
+    Path,
+    typer.Option(
+        "--archive", envvar="TRACKGREP_ARCHIVE", metavar="DIR", help="The archive's folder."
+    ),
+]
+CameraOption = Annotated[
+    str | None,
+    typer.Option("--camera", metavar="NAME", help="Needed when the archive has several."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def parse_points(text: str, option: str) -> list[tuple[float, float]]:
+    """Points written as "0.1,0.8 0.5,0.5"."""
+    points = []
+    for word in re.sub(r"\s*,\s*", ",", text).replace(";", " ").split():
+        try:
+            x, y = map(float, word.split(","))
+        except ValueError:
+            raise trackgrep.InvalidInputError(
+                f'{option}: "{word[:40]}" is not a point; write points as "0.1,0.8 0.9,0.4"'
+            ) from None
+        points.append((x, y))
+    return points
+
+
+def parse_size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (size := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)):
+        raise trackgrep.InvalidInputError(f'--size: "{text}" is not a size; write it as 1920x1080')
+    return int(size[1]), int(size[2])
