@@ -1,12 +1,17 @@
 """One decoded frame, as a player shows it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import av
+import cv2
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import VideoReformatter
 
 from trackcore.arrays import Pixels
+
+_PLANAR_FORMATS = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p"}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,19 +28,38 @@ class Frame:
 
     def rgb(self, width: int, height: int) -> Pixels:
         """(height, width, 3) red, green and blue."""
-        return np.ascontiguousarray(
-            np.rot90(self._scaled(width, height, "rgb24"), self.quarter_turns)
-        )
-
-    def yuv(self, width: int, height: int) -> Pixels:
-        """(3, height, width) the Y, U and V planes."""
-        planes = self._scaled(width, height, "yuv444p")
-        return np.ascontiguousarray(np.rot90(planes, self.quarter_turns, axes=(1, 2)))
-
-    def _scaled(self, width: int, height: int, pixel_format: str) -> Pixels:
         if self.quarter_turns % 2:
             width, height = height, width
         scaled = self.scaler.reformat(
-            self.decoded, width, height, pixel_format, interpolation="AREA", threads=1
+            self.decoded, width, height, "rgb24", interpolation="AREA", threads=1
         )
-        return np.asarray(scaled.to_ndarray(), np.uint8)
+        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), self.quarter_turns), np.uint8)
+
+    def yuv(self, width: int, height: int) -> tuple[Pixels, Pixels, Pixels]:
+        """The (height, width) Y plane, and U and V at half that size. Both sides must be even.
+
+        This is several times faster than `rgb`, because it takes the decoder's own planes.
+        """
+        decoded = self.decoded
+        if decoded.format.name not in _PLANAR_FORMATS:
+            decoded = self.scaler.reformat(decoded, format="yuv420p", threads=1)
+        if self.quarter_turns % 2:
+            width, height = height, width
+        y, u, v = (
+            _shrunk(plane, width // part, height // part)
+            for plane, part in zip(decoded.planes, (1, 2, 2), strict=True)
+        )
+        if turns := self.quarter_turns:
+            return np.rot90(y, turns), np.rot90(u, turns), np.rot90(v, turns)
+        return y, u, v
+
+
+def _shrunk(plane: VideoPlane, width: int, height: int) -> Pixels:
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+    pixels: Any = rows[: plane.height, : plane.width]
+    # Linear interpolation reads 2 × 2 pixels for each that it writes. Going by way of twice the
+    # size reads 4 × 4, which averages noise well enough at a fifth of the cost of reading all.
+    if plane.width > 3 * width:
+        pixels = cv2.resize(pixels, (2 * width, 2 * height))
+    pixels = cv2.resize(pixels, (width, height))
+    return pixels

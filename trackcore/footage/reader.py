@@ -98,9 +98,9 @@ class Footage:
             # Raw streams and AVI reorder frames without saying so. There, frames are numbered in
             # the order in which they leave the decoder, so none may be skipped.
             counting = codec.has_b_frames and not self.packets.is_reordered
-            rows = self._rows_needed(numbers, spare=codec.reorder_depth + 1 if counting else 0)
+            rows = self.rows_needed(numbers, spare=codec.reorder_depth + 1 if counting else 0)
             pending: list[int] = []
-            for row, packet in itertools.chain(self._packets_at(stream, rows), [(-1, None)]):
+            for row, packet in itertools.chain(self.packets_at(stream, rows), [(-1, None)]):
                 number = int(self.packets.frames[row])
                 if packet is not None:
                     packet.pts, packet.dts = number, None
@@ -119,7 +119,7 @@ class Footage:
                             damaged.add(shown)
                         yield shown, frame
 
-    def _rows_needed(self, numbers: Ints, spare: int) -> Ints:
+    def rows_needed(self, numbers: Ints, spare: int) -> Ints:
         """The packets from each wanted frame's key frame up to its own, and `spare` more."""
         frames = self.packets.frames
         own_rows = np.argsort(frames, kind="stable")[np.count_nonzero(frames == HIDDEN) :][numbers]
@@ -128,7 +128,7 @@ class Footage:
         np.add.at(edges, np.minimum(own_rows + 1 + spare, len(frames)), -1)
         return np.flatnonzero(edges.cumsum() > 0)
 
-    def _packets_at(self, stream: VideoStream, rows: Ints) -> Iterator[tuple[int, av.Packet[Any]]]:
+    def packets_at(self, stream: VideoStream, rows: Ints) -> Iterator[tuple[int, av.Packet[Any]]]:
         """The packets in these rising rows: by a seek where it can be verified, else in order."""
         remaining = iter(rows.tolist())
         target = next(remaining)
