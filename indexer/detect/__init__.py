@@ -1,1 +1,7 @@
-"""Detectors: frames in, boxes out."""
+"""Detectors: frames in, boxes out. `protocol` says what one must do."""
+
+from indexer.parts import PartTable
+
+DETECTORS = PartTable(
+    "detector", "detect", {"background": "indexer.detect.background:BackgroundDetector"}
+)

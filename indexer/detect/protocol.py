@@ -1,0 +1,52 @@
+"""What a detector is given, and what it gives."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from indexer.survey import Survey
+from trackcore.arrays import Floats, Pixels
+from trackcore.camera import Area
+from trackcore.footage.frame import Frame
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scene:
+    """What is known of the view before its frames are analysed.
+
+    Attributes:
+        survey: samples of this video. Its `size` suits the analysis of frames.
+        neighbours: samples of the camera's other videos, which may differ in size, light or view.
+        ignored_areas: where nothing is wanted. Boxes centred there are dropped after detection,
+            so a detector need not look at these.
+    """
+
+    survey: Survey
+    neighbours: Sequence[Survey] = ()
+    ignored_areas: Sequence[Area] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Detections:
+    """The objects in one frame.
+
+    Attributes:
+        time: the frame's time, in seconds.
+        boxes: (n, 4) left, top, right and bottom in picture fractions.
+        looks: (n, d) any numbers that stay alike for one object and differ between objects.
+            Without them, tracks are joined by motion alone.
+        mask: (height, width) of any size, not 0 on the objects, if the detector makes one.
+    """
+
+    time: float
+    boxes: Floats
+    looks: Floats | None = None
+    mask: Pixels | None = None
+
+
+class Detector(Protocol):
+    def detect(self, frames: Iterable[Frame], scene: Scene) -> Iterator[Detections]:
+        """Find the objects in each frame, in order. Reading some frames ahead is allowed.
+
+        One object serves many calls, in any order and in any process, so keep no state on it.
+        """

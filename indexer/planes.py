@@ -1,0 +1,62 @@
+"""The small pictures that are analysed: one array holding the Y, U and V planes.
+
+The luma plane is on top. Below it, side by side and each at half the width and height, lie U and
+V. Whatever treats all values alike, such as a median, can then run over the one array.
+"""
+
+import cv2
+import numpy as np
+
+from trackcore.arrays import Pixels
+
+
+def split(planes: Pixels) -> tuple[Pixels, Pixels, Pixels]:
+    """Views of Y, U and V."""
+    height, half_width = len(planes) * 2 // 3, planes.shape[1] // 2
+    return planes[:height], planes[height:, :half_width], planes[height:, half_width:]
+
+
+def stack(luma: Pixels, u: Pixels, v: Pixels) -> Pixels:
+    planes = np.empty((len(luma) * 3 // 2, luma.shape[1]), np.uint8)
+    for target, source in zip(split(planes), (luma, u, v), strict=True):
+        target[:] = source
+    return planes
+
+
+def spread(mask: Pixels) -> Pixels:
+    """A (height, width) mask, repeated for each plane."""
+    return stack(mask, mask[::2, ::2], mask[::2, ::2])
+
+
+def resized(planes: Pixels, width: int, height: int) -> Pixels:
+    sizes = (width, height), (width // 2, height // 2), (width // 2, height // 2)
+    return stack(
+        *(
+            cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
+            for plane, size in zip(split(planes), sizes, strict=True)
+        )
+    )
+
+
+def ranked(pictures: list[Pixels]) -> list[Pixels]:
+    """The pictures sorted pixel by pixel: the darkest values first, the median in the middle.
+
+    Batcher's merge exchange on whole pictures is some thirty times faster than `np.sort`.
+    """
+    ranks, count = list(pictures), len(pictures)
+    run = 1
+    while run < count:
+        step = run
+        while step:
+            for low in range(step % run, count - step, 2 * step):
+                for a in range(low, min(low + step, count - step)):
+                    if a // (2 * run) == (b := a + step) // (2 * run):
+                        pair = ranks[a], ranks[b]
+                        ranks[a], ranks[b] = np.minimum(*pair), np.maximum(*pair)
+            step //= 2
+        run *= 2
+    return ranks
+
+
+def median(pictures: list[Pixels]) -> Pixels:
+    return ranked(pictures)[len(pictures) // 2]

@@ -1,0 +1,149 @@
+"""Scoring one video's tracks against its ground truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from indexer.boxes import centres, extents, overlaps
+from trackcore.arrays import Flags, Floats, Ints
+from trackcore.errors import TrackgrepError
+from trackcore.footage.clock import FrameClock
+from trackcore.track import Trajectory
+
+_TOUCHING = 0.1
+_FOLLOWED_SHARE = 0.8
+_SMOOTHING_FRAMES = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackScores:
+    """How well tracks match the truth. `docs/tracking.md` defines each measure."""
+
+    hota: float
+    mota: float
+    motp: float
+    idf1: float
+    detection_error_rate: float
+    movers: int
+    followed: int
+    travelling_tracks: int
+    nobodys_tracks: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class BoxRows:
+    """One row for each object in each frame: (n,) frames and ids, and (n, 4) boxes in pixels."""
+
+    frames: Ints
+    ids: Ints
+    boxes: Floats
+
+    @classmethod
+    def of(
+        cls, trajectories: Sequence[Trajectory], clock: FrameClock, size: tuple[int, int]
+    ) -> Self:
+        """A row for every frame that each trajectory spans."""
+        frames = [clock.frames_between(t.times[0], t.times[-1]) for t in trajectories]
+        boxes = [t.at(clock.times_of(f)).boxes for t, f in zip(trajectories, frames, strict=True)]
+        return cls(
+            np.concatenate([np.empty(0, int), *frames]),
+            np.repeat(np.arange(len(frames)), [len(each) for each in frames]),
+            np.concatenate([np.empty((0, 4)), *boxes]) * np.tile(size, 2),
+        )
+
+    def __getitem__(self, rows: Ints | Flags) -> Self:
+        return type(self)(self.frames[rows], self.ids[rows], self.boxes[rows])
+
+    def by_id(self) -> list[Ints]:
+        """The rows of each object, in order of time."""
+        order = np.lexsort((self.frames, self.ids))
+        return np.split(order, np.flatnonzero(np.diff(self.ids[order])) + 1) if len(order) else []
+
+    def by_frame(self, frames: Ints) -> list[Ints]:
+        """The rows of each of these frames."""
+        order = np.argsort(self.frames, kind="stable")
+        bounds = (np.searchsorted(self.frames[order], frames, side) for side in ("left", "right"))
+        return [order[first:last] for first, last in zip(*bounds, strict=True)]
+
+
+def score_tracks(found: BoxRows, truth: BoxRows, *, everyone: bool = False) -> TrackScores:
+    """Score the movers, or `everyone` in the truth, from its first frame to its last."""
+    frames = np.arange(truth.frames.min(), truth.frames.max() + 1)
+    found = found[np.isin(found.frames, frames)]
+    is_mover = np.zeros(len(truth.ids), bool)
+    for rows in truth.by_id():
+        is_mover[rows] = _moves(truth.boxes[rows])
+    scored = is_mover | everyone
+    nearest = _most_overlapped(found, truth, frames)
+    measures = _measures(found[(nearest < 0) | scored[nearest]], truth[scored], frames)
+
+    movers = [truth[rows] for rows in truth.by_id() if is_mover[rows[0]]]
+    travelling = [rows for rows in found.by_id() if _moves(found.boxes[rows])]
+    return TrackScores(
+        **measures,
+        movers=len(movers),
+        followed=sum(followed_share(mover, found) > _FOLLOWED_SHARE for mover in movers),
+        travelling_tracks=len(travelling),
+        nobodys_tracks=sum(bool(np.mean(nearest[rows] >= 0) < 0.5) for rows in travelling),
+    )
+
+
+def followed_share(mover: BoxRows, found: BoxRows) -> float:
+    """The most of a mover's distance over which one track keeps its centre in the mover's box."""
+    path = gaussian_filter1d(_feet(mover.boxes), _SMOOTHING_FRAMES, axis=0, mode="nearest")
+    steps = np.hypot(*np.diff(path, axis=0, prepend=path[:1]).T)
+    found = found[np.isin(found.frames, mover.frames)]
+    rows = np.searchsorted(mover.frames, found.frames)
+    middles, boxes = centres(found.boxes), mover.boxes[rows]
+    inside = ((middles >= boxes[:, :2]) & (middles <= boxes[:, 2:])).all(axis=1)
+    return float(np.bincount(found.ids, steps[rows] * inside, 1).max() / steps.sum())
+
+
+def _feet(boxes: Floats) -> Floats:
+    return np.column_stack([centres(boxes)[:, 0], boxes[:, 3]])
+
+
+def _moves(boxes: Floats) -> bool:
+    width, height = np.median(extents(boxes), axis=0)
+    return bool(np.hypot(*np.ptp(_feet(boxes), axis=0)) > max(2 * width, height))
+
+
+def _most_overlapped(found: BoxRows, truth: BoxRows, frames: Ints) -> Ints:
+    """For each found box, the row of the true box that it overlaps most, or -1."""
+    nearest = np.full(len(found.ids), -1)
+    for ours, theirs in zip(found.by_frame(frames), truth.by_frame(frames), strict=True):
+        if len(theirs):
+            shares = overlaps(found.boxes[ours, None], truth.boxes[theirs])
+            nearest[ours] = np.where(shares.max(axis=1) > _TOUCHING, theirs[shares.argmax(1)], -1)
+    return nearest
+
+
+def _measures(found: BoxRows, truth: BoxRows, frames: Ints) -> dict[str, Any]:
+    try:
+        from trackeval.metrics import CLEAR, HOTA, Identity
+    except ImportError as error:
+        raise TrackgrepError(
+            f'scoring needs TrackEval ({error}); install it with: pip install "trackgrep[evaluate]"'
+        ) from error
+
+    pairs = list(zip(truth.by_frame(frames), found.by_frame(frames), strict=True))
+    data: dict[str, Any] = {
+        "num_timesteps": len(frames),
+        "similarity_scores": [overlaps(truth.boxes[t, None], found.boxes[f]) for t, f in pairs],
+    }
+    for side, (name, rows) in enumerate([("gt", truth), ("tracker", found)]):
+        distinct, ids = np.unique(rows.ids, return_inverse=True)
+        data[f"{name}_ids"] = [ids[pair[side]] for pair in pairs]
+        data[f"num_{name}_ids"], data[f"num_{name}_dets"] = len(distinct), len(ids)
+    clear = CLEAR({"PRINT_CONFIG": False}).eval_sequence(data)
+    errors = [abs(len(f) - len(t)) / len(t) for t, f in pairs if len(t)]
+    return {
+        "hota": float(HOTA().eval_sequence(data)["HOTA"].mean()),
+        "mota": float(clear["MOTA"]),
+        "motp": float(clear["MOTP"]),
+        "idf1": float(Identity({"PRINT_CONFIG": False}).eval_sequence(data)["IDF1"]),
+        "detection_error_rate": float(np.mean(errors)) if errors else 0.0,
+    }
