@@ -1,40 +1,165 @@
 """The one model of a search, shared by Python, the command line and the web API."""
 
-from typing import Annotated
+from datetime import datetime, time
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+
+from retrieval.figures import Area, Line, Name, Sketch
 
 MOST_MATCHES = 10_000
-MOST_PATH_POINTS = 10_000
+MOST_MARKS = 200
+MOST_PLACES = 50
+
+Way = Literal["left_to_right", "right_to_left"]
+"""Across a line, as seen on the picture by someone who looks from its first point to its second."""
 
 
-def _in_picture(point: tuple[float, float]) -> tuple[float, float]:
-    if not all(0 <= fraction <= 1 for fraction in point):
-        x, y = point
-        raise ValueError(f"{x:g},{y:g} is not in the picture; x and y are fractions from 0 to 1")
-    return point
+def _drawn_or_named(figure: Any) -> WrapValidator:
+    """Validates as the one form that was given, where a union would blame both."""
+    as_figure, as_name = TypeAdapter(figure), TypeAdapter[str](Name)
+
+    def validate(value: Any, _: ValidatorFunctionWrapHandler) -> Any:
+        return (as_name if isinstance(value, str) else as_figure).validate_python(value)
+
+    return WrapValidator(validate)
 
 
-Point = Annotated[tuple[float, float], AfterValidator(_in_picture)]
+def _plausible(moment: datetime) -> datetime:
+    if not 1900 <= moment.year <= 2200:
+        raise ValueError("the year must be from 1900 to 2200")
+    return moment
 
 
-def _goes_somewhere(path: tuple[Point, ...]) -> tuple[Point, ...]:
-    if len(set(path)) < 2:
-        raise ValueError("a sketch needs at least two different points")
-    return path
+def _rising(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] >= span[1]:
+        raise ValueError("the range must start before it ends")
+    return span
 
 
-Sketch = Annotated[
-    tuple[Point, ...], Field(max_length=MOST_PATH_POINTS), AfterValidator(_goes_somewhere)
-]
+def _hours_of_a_day(hours: tuple[time, time]) -> tuple[time, time]:
+    if any(hour.tzinfo for hour in hours):
+        raise ValueError("give these times without a zone; they are in the camera's")
+    if hours[0] == hours[1]:
+        raise ValueError("give two different times")
+    return hours
 
 
-class Query(BaseModel):
-    """What to search for. Points are fractions of the picture, from its top left corner."""
+Id = Annotated[int, Field(ge=1, lt=2**63)]
+Amount = Annotated[float, Field(ge=0, le=1e10)]
+Instant = Annotated[datetime, AfterValidator(_plausible)]
+AreaOrName = Annotated[Area | Name, _drawn_or_named(Area)]
+LineOrName = Annotated[Line | Name, _drawn_or_named(Line)]
+Marks = Annotated[tuple[Id, ...], Field(max_length=MOST_MARKS)]
+PlaceNames = Annotated[tuple[Name, ...], Field(max_length=MOST_PLACES)]
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Trip(Request):
+    """A row of the table of counts: the first and the last saved place that a track met."""
+
+    origin: Name | None = Field(None, description="Null: it met no place on its way in.")
+    destination: Name | None = Field(None, description="Null: it met no place on its way out.")
+    places: PlaceNames = Field((), description="The places that count; by default, all.")
+
+
+class Filters(Request):
+    """Which of a camera's tracks to consider."""
 
     camera: str | None = Field(None, description="Needed when the archive has several cameras.")
-    path: Sketch = Field(description="The way that something went, as points [x, y] in order.")
+    since: Instant | None = Field(None, description="In the camera's time zone, if it names none.")
+    until: Instant | None = Field(None, description="The first moment that is left out.")
+    time_of_day: Annotated[tuple[time, time], AfterValidator(_hours_of_a_day)] | None = Field(
+        None, description="From and until, in the camera's time zone. It may span midnight."
+    )
+    video: Id | str | None = Field(None, description="A video's id, or its name if that is unique.")
+    seconds: Annotated[tuple[Amount, Amount], AfterValidator(_rising)] | None = Field(
+        None, description="From and until, counted from the start of the video."
+    )
+    min_speed: Amount | None = Field(None, description="Mean, in picture diagonals a second.")
+    max_speed: Amount | None = None
+    min_size: Amount | None = Field(
+        None, description="The side of a square as large as the mean box, in picture diagonals."
+    )
+    max_size: Amount | None = None
+    route: str | None = Field(None, description="Only tracks on the route of this name.")
+
+    @model_validator(mode="after")
+    def _ranges_rise(self) -> Self:
+        for low, high in (("min_speed", "max_speed"), ("min_size", "max_size")):
+            least, most = getattr(self, low), getattr(self, high)
+            if least is not None and most is not None and least > most:
+                raise ValueError(f"{high}: must not be less than {low}")
+        return self
+
+
+class Query(Filters):
+    """What to search for. Points are fractions of the picture, from its top left corner.
+
+    Every condition that is given must hold. With a sketch (`path` or `like_track`) matches come
+    best first, and without one in the order of time.
+    """
+
+    path: Sketch | None = Field(None, description="The way that something went, as points [x, y].")
+    like_track: Id | None = Field(None, description="Use this track's path as the sketch.")
+    direction: Literal["drawn", "either"] = "drawn"
+    tolerance: float = Field(
+        0.04, ge=0.001, le=0.2, description="How far a close match strays, in picture diagonals."
+    )
+    extent: Literal["auto", "whole", "part"] = Field(
+        "auto",
+        description="Whether the sketch is a whole journey or any part of one. `auto` takes both, "
+        "and prefers whole journeys where the sketch ends at places where tracks usually do.",
+    )
+    anywhere: bool = Field(False, description="Match the sketch's shape anywhere in the picture.")
+    right: Marks = Field((), description="Tracks that were good matches: rank their like higher.")
+    wrong: Marks = Field((), description="Tracks to leave out, and to rank their like lower.")
+
+    area: AreaOrName | None = Field(None, description="Was in this area: corners, or a saved name.")
+    dwell_seconds: Amount | None = Field(None, description="Stayed in `area` at least this long.")
+    then_area: AreaOrName | None = Field(None, description="Went on to this area after `area`.")
+    line: LineOrName | None = Field(None, description="Crossed this line: ends, or a saved name.")
+    crossing: Literal["either", "left_to_right", "right_to_left", "wrong_way"] = Field(
+        "either",
+        description="Which way across `line`, looking from its first point to its second. "
+        "`wrong_way` is against a saved line's permitted direction.",
+    )
+    trip: Trip | None = None
+
+    close_only: bool = Field(False, description="Leave out matches beyond the tolerance.")
+    offset: int = Field(0, ge=0, le=10**9, description="How many of the best matches to skip.")
     limit: int = Field(20, ge=1, le=MOST_MATCHES, description="How many matches to return.")
-    exact: bool = Field(False, description="Compare the sketch with every track.")
+    exact: bool = Field(False, description="Consider every track, and count the close matches.")
+
+    @property
+    def has_sketch(self) -> bool:
+        return self.path is not None or self.like_track is not None
+
+    @model_validator(mode="after")
+    def _fields_fit_together(self) -> Self:
+        if self.path and self.like_track:
+            raise ValueError("like_track: give either this or path, not both")
+        if both := set(self.right) & set(self.wrong):
+            raise ValueError(f"wrong: track {min(both)} is also marked right")
+        needs = {
+            "dwell_seconds": ("area", self.dwell_seconds is None or self.area),
+            "then_area": ("area", self.then_area is None or self.area),
+            "crossing": ("line", self.crossing == "either" or self.line),
+            "anywhere": ("path or like_track", not self.anywhere or self.has_sketch),
+        }
+        for field, (needed, is_met) in needs.items():
+            if not is_met:
+                raise ValueError(f"{field}: needs {needed}")
+        return self

@@ -57,10 +57,30 @@ class Searched(Answer):
 
 
 class SearchResult(Answer):
-    """The matches of a query, best first."""
+    """The matches of a query: best first with a sketch, and earliest first without."""
 
     route: str | None = Field(description="The route that the sketch is on, if any.")
     took_ms: float
-    complete: bool = Field(description="Every track was considered, not only the prefilter's.")
+    complete: bool = Field(description="Every track was considered, so no close match is missed.")
+    total: int | None = Field(description="The number of close matches; null unless `complete`.")
     searched: Searched
     matches: list[Match]
+
+
+class Interval(Answer):
+    """A stretch of time: of the calendar where the footage is dated, else of each video."""
+
+    start: float = Field(description="Seconds since 1970 in UTC, or since the video's start.")
+    end: float
+    footage_seconds: float = Field(description="How much of it was recorded; 0 is a gap.")
+
+
+class Histogram(Answer):
+    """The close matches of a query over time, from a complete pass."""
+
+    total: int
+    dated: bool = Field(description="The intervals are of the calendar.")
+    intervals: list[Interval]
+    counts: list[int | None] = Field(description="For each interval; null in a gap.")
+    undated: int = Field(description="Matches that are in no interval, since they have no date.")
+    searched: Searched

@@ -1,0 +1,1 @@
+"""Counts over time: of matches, of trips between places, and of crossings."""

@@ -1,0 +1,1 @@
+"""The conditions of a query other than its sketch: times, areas, lines, speed and size."""
