@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -12,7 +13,7 @@ from sqlalchemy import Connection
 from indexer.formats.reading import read_sightings
 from indexer.formats.sightings import Sightings, TrackFormat
 from trackcore.arrays import Pixels
-from trackcore.camera import Camera
+from trackcore.camera import Camera, checked_fps
 from trackcore.errors import ConflictError, InvalidInputError
 from trackcore.files import display_name, sha256_of
 from trackcore.footage.clock import FrameClock
@@ -23,7 +24,6 @@ from trackcore.store.locations import Location
 from trackcore.video import Video
 
 ASSUMED_FPS = 25.0
-HIGHEST_FPS = 100_000
 LARGEST_SIDE = 100_000
 
 
@@ -101,7 +101,7 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
 
     earlier = _earlier_imports(db, video, source)
     if same := next((v for v in earlier if replace(v, id=0, name=video.name) == video), None):
-        count = tracks.count_by_video(db).get(same.id, 0)
+        count = tracks.count_in_video(db, same.id)
         return Imported(same.id, same.name, camera.name, count, False, fps_assumed)
     for old in earlier:
         if not settings.replace:
@@ -115,8 +115,20 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
     video = videos.save(db, video, clock)
     if location := Location.of(footage.path) if footage else source.location:
         locations.save(db, location, video.id)
-    added = tracks.replace(db, camera, video.id, rows.tracks(size, clock))
+    added = tracks.replace(db, camera, video.id, _tracks(rows, size, clock))
+    if footage and camera.id not in cameras.with_pictures(db):
+        from indexer.survey import camera_picture
+
+        cameras.set_picture(db, camera.id, encode_jpeg(camera_picture(footage)))
     return Imported(video.id, video.name, camera.name, len(added), True, fps_assumed)
+
+
+def _tracks(rows: Sightings, size: tuple[int, int], clock: FrameClock) -> Iterable[tracks.NewTrack]:
+    if rows.ids:
+        return rows.tracks(size, clock)
+    from indexer.formats.untracked import tracked  # Brings numba, which other imports do without.
+
+    return tracked(rows, size, clock)
 
 
 def _with_footage(
@@ -131,8 +143,8 @@ def _with_footage(
         width=footage.width,
         height=footage.height,
         has_footage=True,
-        started_at=known and known.started_at,
-        start_source=known and known.start_source,
+        started_at=known.started_at if known else None,
+        start_source=known.start_source if known else None,
     )
 
 
@@ -213,6 +225,4 @@ def _clock(rows: Sightings, settings: ImportSettings) -> FrameClock:
             raise InvalidInputError("its seconds do not rise with its frames; give --fps instead")
         return FrameClock(frames, times)
     fps = next(fps for fps in (settings.fps, rows.fps, ASSUMED_FPS) if fps is not None)
-    if not 0.001 <= fps <= HIGHEST_FPS:
-        raise InvalidInputError(f"fps is from 0.001 to {HIGHEST_FPS}, not {fps:g}")
-    return FrameClock.steady(last + 1, fps)
+    return FrameClock.steady(last + 1, checked_fps(fps))

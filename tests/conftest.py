@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import trackgrep
+from tests import postgres
 from trackgrep_cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -36,9 +37,32 @@ def test_data():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def postgres_port():
+    with postgres.running_server() as port:
+        yield port
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def db_address(request):
+    """None, and then the address of an empty PostgreSQL database."""
+    if request.param == "sqlite":
+        yield None
+    else:
+        with postgres.new_database(request.getfixturevalue("postgres_port")) as address:
+            yield address
+
+
 @pytest.fixture
-def archive(tmp_path):
-    """A new, empty archive."""
+def archive(tmp_path, db_address):
+    """A new, empty archive. A test that takes it runs on each kind of database."""
+    with trackgrep.Archive(tmp_path / "archive", db=db_address, create=True) as opened:
+        yield opened
+
+
+@pytest.fixture
+def sqlite_archive(tmp_path):
+    """For tests that are slow, or that hardly touch the database."""
     with trackgrep.Archive(tmp_path / "archive", create=True) as opened:
         yield opened
 

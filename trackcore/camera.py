@@ -1,6 +1,13 @@
 """A camera: one view, within which paths can be compared."""
 
+import zoneinfo
 from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from trackcore.errors import InvalidInputError
+
+LONGEST_NAME = 200
+SLOWEST_FPS, FASTEST_FPS = 0.001, 10_000
 
 Area = tuple[tuple[float, float], ...]
 """The corners of a polygon, in picture fractions."""
@@ -22,3 +29,29 @@ class Camera:
     @property
     def aspect(self) -> float:
         return self.width / self.height
+
+
+def in_utc(moment: datetime, zone: str) -> datetime:
+    """A moment that names no zone is read in this one."""
+    return moment.replace(tzinfo=moment.tzinfo or zoneinfo.ZoneInfo(zone)).astimezone(UTC)
+
+
+def checked_name(name: str) -> str:
+    has_control_codes = any(c < " " or "\ud800" <= c <= "\udfff" for c in name)
+    if not name.strip() or len(name) > LONGEST_NAME or has_control_codes:
+        raise InvalidInputError(
+            f"a camera's name is 1 to {LONGEST_NAME} characters on one line, not {name[:40]!r}"
+        )
+    return name
+
+
+def checked_zone(name: str) -> str:
+    if name != "UTC" and name not in zoneinfo.available_timezones():
+        raise InvalidInputError(f'no time zone "{name}"; give a name such as UTC or Europe/Lisbon')
+    return name
+
+
+def checked_fps(fps: float) -> float:
+    if not SLOWEST_FPS <= fps <= FASTEST_FPS:
+        raise InvalidInputError(f"fps is from {SLOWEST_FPS} to {FASTEST_FPS}, not {fps:g}")
+    return fps

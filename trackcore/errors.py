@@ -17,5 +17,19 @@ class ConflictError(TrackgrepError):
     """The request is well formed, but the archive's state does not allow it."""
 
 
+class StorageError(TrackgrepError):
+    """The database is unreachable, full or damaged."""
+
+
 class FootageError(TrackgrepError):
     """A file cannot be read as video."""
+
+
+class InaccessibleError(FootageError):
+    """The system refuses a file, which may change while the file does not."""
+
+
+def missing_extra(feature: str, extra: str) -> TrackgrepError:
+    return TrackgrepError(
+        f'{feature} needs the "{extra}" extra; in trackgrep\'s folder, run pip install ".[{extra}]"'
+    )

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from trackcore.errors import NotFoundError
+from trackcore.errors import InvalidInputError, NotFoundError
+from trackcore.footage.sequences import files_of
 
 StrPath = str | os.PathLike[str]
 
@@ -15,6 +16,10 @@ StrPath = str | os.PathLike[str]
 @contextmanager
 def published(path: Path) -> Iterator[Path]:
     """A temporary name to write to, which replaces `path` only if the block succeeds."""
+    if not path.parent.is_dir():
+        raise NotFoundError(f'no folder "{display_path(path.parent)}" to write in')
+    if path.is_dir():
+        raise InvalidInputError(f'"{display_path(path)}" is a folder; give the name of a file')
     draft = path.with_name(f".draft-{secrets.token_hex(6)}{path.suffix}")
     try:
         yield draft
@@ -24,8 +29,12 @@ def published(path: Path) -> Iterator[Path]:
 
 
 def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """Of a file, or of a folder's numbered pictures laid end to end."""
+    digest = hashlib.sha256()
+    for part in files_of(path):
+        with part.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
 
 
 def display_path(path: Path) -> str:

@@ -1,6 +1,6 @@
 """Trajectories, and the stored tracks that are made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -36,6 +36,12 @@ class Trajectory:
     def path(self) -> Floats:
         """(n, 2) the bottom centre of each box."""
         return np.column_stack(((self.boxes[:, 0] + self.boxes[:, 2]) / 2, self.boxes[:, 3]))
+
+    def __getitem__(self, points: Flags | slice) -> Self:
+        return type(self)(self.times[points], self.boxes[points], self.seen[points])
+
+    def later_by(self, seconds: float) -> Self:
+        return replace(self, times=self.times + seconds)
 
     def at(self, times: Floats) -> Self:
         """The trajectory at other times: linear between points, and held beyond the ends."""
@@ -79,18 +85,38 @@ class Track:
         """All segments on the track's own clock, which counts from its first video's start."""
         if len(self.segments) == 1:
             return self.segments[0].trajectory
-        return Trajectory.concatenate(
-            [
-                replace(s.trajectory, times=s.trajectory.times + s.offset_seconds)
-                for s in self.segments
-            ]
-        )
+        pieces, reached = [], -np.inf
+        for segment in self._advancing_segments():
+            piece = segment.trajectory.later_by(segment.offset_seconds)
+            pieces.append(piece[piece.times > reached])
+            reached = piece.times[-1]
+        return Trajectory.concatenate(pieces)
+
+    def segment_in(self, video_id: int) -> Segment:
+        return next(segment for segment in self.segments if segment.video_id == video_id)
 
     def parts(self, start: float, end: float) -> list[Part]:
         """The span of each video that lies between two times on the track's own clock."""
-        handovers = [s.offset_seconds for s in self.segments[1:]]
+        segments = self._advancing_segments()
+        handovers = [s.offset_seconds for s in segments[1:]]
         return [
             Part(s.video_id, max(start, begin) - begin, min(end, finish) - begin)
-            for s, finish in zip(self.segments, [*handovers, np.inf], strict=True)
-            if (begin := s.offset_seconds) <= end and start < finish
+            for s, finish in zip(segments, [*handovers, np.inf], strict=True)
+            if (begin := s.offset_seconds) <= end and max(start, begin) < finish
         ]
+
+    def _advancing_segments(self) -> list[Segment]:
+        """Where exports overlap, a segment may only repeat what an earlier one holds."""
+        advancing, reached = [], -np.inf
+        for segment in self.segments:
+            if (end := segment.trajectory.times[-1] + segment.offset_seconds) > reached:
+                advancing.append(segment)
+                reached = end
+        return advancing
+
+
+def from_first(segments: Iterable[Segment]) -> tuple[Segment, ...]:
+    """Segments on any one clock, as a track has them: in order, and the first at 0."""
+    ordered = sorted(segments, key=lambda segment: (segment.offset_seconds, segment.video_id))
+    origin = ordered[0].offset_seconds
+    return tuple(replace(s, offset_seconds=s.offset_seconds - origin) for s in ordered)

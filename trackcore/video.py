@@ -1,8 +1,12 @@
 """A video: one recording, or one imported table that stands in for a recording."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from trackcore.camera import in_utc
 
 
 class State(StrEnum):
@@ -11,6 +15,19 @@ class State(StrEnum):
     DONE = "done"
     PARTIAL = "partial"
     FAILED = "failed"
+
+
+class StartSource(StrEnum):
+    """Where a video's start time came from. A local time is read in its camera's time zone."""
+
+    NAME = "file name"
+    NAME_LOCAL = "file name, local time"
+    CONTAINER = "container"
+    GIVEN = "given"
+    GIVEN_LOCAL = "given, local time"
+
+
+_LOCAL_SOURCES = (StartSource.NAME_LOCAL, StartSource.GIVEN_LOCAL)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,8 +47,7 @@ class Video:
     seconds: float = 0.0
     started_at: datetime | None = None
     """The first frame's time by the recorder's clock, in UTC."""
-    start_source: str | None = None
-    """Where `started_at` came from."""
+    start_source: StartSource | None = None
     has_footage: bool = True
     """False for a table that was imported without its video."""
     imported: bool = False
@@ -40,3 +56,14 @@ class Video:
     """Canonical JSON of all that decided its tracks: settings and pipeline version."""
     first_frame_number: int = 1
     """What its first frame is called in tables. Some imported ones count from 0."""
+
+    @property
+    def ended_at(self) -> datetime | None:
+        return self.started_at and self.started_at + timedelta(seconds=self.seconds)
+
+    def rezoned(self, old_zone: str, new_zone: str) -> Self:
+        """With a start that was given in local time read in another zone."""
+        if self.started_at is None or self.start_source not in _LOCAL_SOURCES:
+            return self
+        local = self.started_at.astimezone(ZoneInfo(old_zone)).replace(tzinfo=None)
+        return replace(self, started_at=in_utc(local, new_zone))

@@ -12,11 +12,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from indexer.importing import Imported as Imported
     from indexer.run.options import IndexOptions as IndexOptions
+    from indexer.run.report import FileReport as FileReport
     from indexer.run.report import IndexReport as IndexReport
     from indexer.run.report import Progress as Progress
-
-    from indexer.importing import Imported as Imported
     from retrieval.query import Query as Query
     from retrieval.results import Match as Match
     from retrieval.results import SearchResult as SearchResult
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from trackcore.errors import FootageError as FootageError
     from trackcore.errors import InvalidInputError as InvalidInputError
     from trackcore.errors import NotFoundError as NotFoundError
+    from trackcore.errors import StorageError as StorageError
     from trackcore.errors import TrackgrepError as TrackgrepError
     from trackcore.track import Track as Track
     from trackcore.track import Trajectory as Trajectory
@@ -37,11 +38,12 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "indexer.importing": "Imported",
     "indexer.run.options": "IndexOptions",
-    "indexer.run.report": "IndexReport Progress",
+    "indexer.run.report": "FileReport IndexReport Progress",
     "retrieval.query": "Query",
     "retrieval.results": "Match SearchResult",
     "trackcore.camera": "Camera",
-    "trackcore.errors": "ConflictError FootageError InvalidInputError NotFoundError TrackgrepError",
+    "trackcore.errors": "ConflictError FootageError InvalidInputError NotFoundError StorageError "
+    "TrackgrepError",
     "trackcore.track": "Track Trajectory",
     "trackgrep.archive": "Archive",
     "trackgrep.status": "CameraStatus Status VideoStatus",

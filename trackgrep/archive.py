@@ -6,44 +6,61 @@ Decoders, numba and FAISS take a second or more to import, so each method import
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from trackcore.errors import InvalidInputError, NotFoundError
-from trackcore.files import StrPath, display_path, existing, published
+from trackcore.files import StrPath, existing, published
 from trackcore.layout import Layout
 from trackcore.store import tracks
 from trackcore.store.database import Store
+from trackcore.store.opening import open_store
 from trackcore.track import Track
 from trackgrep.cameras import Cameras
 from trackgrep.status import Status, status_of
 
 if TYPE_CHECKING:
-    from indexer.run.report import IndexReport, Progress
+    from datetime import datetime
+
+    from numpy.typing import ArrayLike
     from retrieval.search import Searcher
 
     from indexer.formats.sightings import TrackFormat
-    from indexer.importing import Imported
+    from indexer.importing import Imported, ImportSettings, TrackSource
+    from indexer.run.discovery import Found
+    from indexer.run.options import IndexOptions
+    from indexer.run.report import IndexReport, Progress
     from retrieval.query import Query
     from retrieval.results import SearchResult
+    from trackcore.video import Video
     from trackgrep.clips import Clips
 
 
 class Archive:
     """A folder that holds the tracks of some footage, and an index to search them by.
 
-    Nothing is created until tracks are indexed or imported, unless `create` is set. Threads may
-    share an archive, and several processes may have it open.
+    Threads may share an archive, and several processes may have it open.
+
+    Args:
+        db: the address of a PostgreSQL database to keep the tables in, instead of the folder.
+        create: create the archive now. Otherwise that waits until tracks are added.
     """
 
-    def __init__(self, folder: StrPath = "trackgrep-archive", *, create: bool = False) -> None:
+    def __init__(
+        self, folder: StrPath = "trackgrep-archive", *, db: str | None = None, create: bool = False
+    ) -> None:
         self.folder = Path(folder)
         self._layout = Layout(self.folder.absolute())
+        self._address = db
         self._store: Store | None = None
-        if create or self._layout.database.is_file():
-            self._created()
+        self._opening = threading.Lock()
+        if create:
+            self._opened(create=True)
 
     def __enter__(self) -> Self:
         return self
@@ -57,12 +74,7 @@ class Archive:
 
     @property
     def store(self) -> Store:
-        if self._store is None and not self._layout.database.is_file():
-            raise NotFoundError(
-                f'no archive in "{display_path(self.folder)}"; make one with `trackgrep index` '
-                "or `trackgrep import`, or name another with --archive"
-            )
-        return self._created()
+        return self._opened(create=False)
 
     @property
     def cameras(self) -> Cameras:
@@ -96,14 +108,28 @@ class Archive:
         """
         from indexer.run.discovery import discover
         from indexer.run.options import IndexOptions
-        from indexer.run.run import index_files
 
         chosen = IndexOptions(**options)
         found = discover(_existing(paths))
-        report = index_files(self._created(), self._layout, found, chosen, on_progress)
-        if report.indexed:
-            self.prepare_search()
-        return report
+        if not (found.videos or found.unreadable):
+            raise NotFoundError(f"no video among the {found.passed_over} files that were found")
+        if chosen.dry_run and not self._exists():
+            with TemporaryDirectory() as folder, Archive(folder) as empty:
+                return empty._index(found, chosen, on_progress)
+        return self._index(found, chosen, on_progress)
+
+    def watch(
+        self, paths: StrPath | Iterable[StrPath], *, quiet_seconds: float = 5, **options: Any
+    ) -> Iterator[IndexReport]:
+        """Index without end, each file once it has stopped changing. Yields each run's report."""
+        from indexer.run.options import IndexOptions
+        from indexer.run.watch import settled_files
+
+        chosen = IndexOptions(**options)
+        if chosen.dry_run or chosen.start:
+            raise InvalidInputError("--watch goes with neither --dry-run nor --start")
+        for found in settled_files(_existing(paths), quiet_seconds):
+            yield self._index(found, chosen, None)
 
     def import_tracks(
         self,
@@ -130,11 +156,55 @@ class Archive:
         from trackgrep import exchange
 
         settings = exchange.import_settings(camera, size, fps, video, picture, replace)
-        sources = exchange.read_sources(_existing(files), reader)
-        imported = exchange.store_sources(self._created(), sources, settings)
-        if any(one.added for one in imported):
-            self.prepare_search()
-        return imported
+        return self._import(exchange.read_sources(_existing(files), reader), settings)
+
+    def add_tracks(
+        self,
+        ids: ArrayLike | None,
+        frames: ArrayLike,
+        places: ArrayLike,
+        *,
+        camera: str,
+        name: str = "arrays",
+        routes: ArrayLike | None = None,
+        size: tuple[int, int] | None = None,
+        fps: float | None = None,
+        video: StrPath | None = None,
+        picture: StrPath | None = None,
+        replace: bool = False,
+    ) -> Imported:
+        """Add one video's tracks from arrays with a row for each object in each frame.
+
+        Args:
+            ids: (n,) each row's track, or None to have the boxes tracked.
+            frames: (n,) counted from 1, or from 0 if there is a frame 0.
+            places: (n, 2) x and y, or (n, 4) left, top, right and bottom, in pixels.
+            name: what to list them as. The other keywords are those of `import_tracks`.
+        """
+        from indexer.formats.arrays import sightings_of_arrays
+        from indexer.importing import TrackSource
+        from trackgrep import exchange
+
+        settings = exchange.import_settings(camera, size, fps, video, picture, replace)
+        rows, digest = sightings_of_arrays(ids, frames, places, routes)
+        return self._import([TrackSource(name, digest, rows)], settings)[0]
+
+    def remove(
+        self,
+        *,
+        video: int | str | None = None,
+        camera: str | None = None,
+        before: datetime | None = None,
+    ) -> list[Video]:
+        """Forget a video, a camera, or the videos that end by a time, and return them.
+
+        Their tracks and cached clips go too; the footage is left alone. Keywords narrow each other.
+        """
+        from trackgrep import forgetting
+
+        removed = forgetting.remove(self.store, self._layout, video, camera, before)
+        self.prepare_search()
+        return removed
 
     def export(
         self,
@@ -185,13 +255,34 @@ class Archive:
         with self.store.reading() as db:
             return status_of(db)
 
-    def _created(self) -> Store:
-        if self._store is None:
-            if self.folder.is_file():
-                raise InvalidInputError(f'an archive is a folder, but "{self.folder}" is a file')
-            self._layout.folder.mkdir(parents=True, exist_ok=True)
-            self._store = Store(self._layout.database)
-        return self._store
+    def _index(
+        self, found: Found, options: IndexOptions, on_progress: Callable[[Progress], None] | None
+    ) -> IndexReport:
+        from indexer.run.run import index_files
+
+        report = index_files(self._opened(create=True), self._layout, found, options, on_progress)
+        if report.indexed and not options.dry_run:
+            self.prepare_search()
+        return report
+
+    def _import(self, sources: list[TrackSource], settings: ImportSettings) -> list[Imported]:
+        from trackgrep import exchange
+
+        imported = exchange.store_sources(self._opened(create=True), sources, settings)
+        sources.clear()  # Their rows can be large, and so can building the search index.
+        if any(one.added for one in imported):
+            self.prepare_search()
+        return imported
+
+    def _exists(self) -> bool:
+        with suppress(NotFoundError):
+            return bool(self.store)
+        return False
+
+    def _opened(self, *, create: bool) -> Store:
+        with self._opening:
+            self._store = self._store or open_store(self._layout, self._address, create=create)
+            return self._store
 
 
 def _existing(paths: StrPath | Iterable[StrPath]) -> list[Path]:

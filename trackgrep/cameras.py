@@ -1,13 +1,12 @@
 """Listing cameras and correcting what is known of them."""
 
-import zoneinfo
 from collections.abc import Sequence
 from dataclasses import replace
 
-from trackcore.camera import Area, Camera
+from trackcore.camera import Area, Camera, checked_zone
 from trackcore.errors import ConflictError, InvalidInputError
 from trackcore.files import StrPath, existing
-from trackcore.store import cameras
+from trackcore.store import cameras, videos
 from trackcore.store.database import Store
 from trackgrep.status import CameraStatus, status_of
 
@@ -28,6 +27,10 @@ class Cameras:
     def get(self, name: str | None = None) -> Camera:
         with self._store.reading() as db:
             return cameras.choose(db, name)
+
+    def with_id(self, camera_id: int) -> Camera:
+        with self._store.reading() as db:
+            return cameras.get(db, camera_id)
 
     def picture(self, name: str | None = None) -> bytes | None:
         """The JPEG to draw on, or None for a camera of tracks that were imported without one."""
@@ -64,6 +67,8 @@ class Cameras:
                 new = replace(new, name=name)
             if time_zone is not None:
                 new = replace(new, time_zone=checked_zone(time_zone))
+                for video in videos.every(db, old.id):
+                    videos.save(db, video.rezoned(old.time_zone, time_zone))
             if clock_offset_seconds is not None:
                 new = replace(new, clock_offset_seconds=_checked_offset(clock_offset_seconds))
             if ignored_areas is not None:
@@ -75,11 +80,40 @@ class Cameras:
             cameras.save(db, new)
             return new
 
+    def merge(self, camera: str, *, into: str) -> Camera:
+        """Give one camera's videos, and all that was saved for it, to another of the same view."""
+        from indexer.regrouping import move
 
-def checked_zone(name: str) -> str:
-    if name not in zoneinfo.available_timezones():
-        raise InvalidInputError(f'no time zone "{name}"; give a name such as UTC or Europe/Lisbon')
-    return name
+        with self._store.writing() as db:
+            merged, heir = cameras.choose(db, camera), cameras.choose(db, into)
+            if merged == heir:
+                raise InvalidInputError(f'"{camera}" cannot be merged into itself')
+            if not cameras.picture(db, heir.id) and (jpeg := cameras.picture(db, merged.id)):
+                cameras.set_picture(db, heir.id, jpeg)
+            for video in videos.every(db, merged.id):
+                move(db, video, heir)
+            cameras.hand_over(db, merged, heir)
+            return heir
+
+    def split(self, chosen: Sequence[int | str], *, into: str) -> Camera:
+        """Move videos, by id or name, to another camera. A new one keeps their old one's clock."""
+        from indexer.regrouping import move
+
+        if not chosen:
+            raise InvalidInputError("name at least one video to move")
+        with self._store.writing() as db:
+            for video in {videos.choose(db, id_or_name): None for id_or_name in chosen}:
+                if not (video.camera_id and video.width and video.height):
+                    raise ConflictError(f'"{video.name}" failed, so it belongs to no camera')
+                old = cameras.get(db, video.camera_id)
+                if (new := cameras.find(db, into)) is None:
+                    new = cameras.add(db, into, video.width, video.height, old.time_zone)
+                    new = replace(new, clock_offset_seconds=old.clock_offset_seconds)
+                    cameras.save(db, new)
+                if new != old:
+                    move(db, video, new)
+                    cameras.remove_if_unused(db, old.id)
+            return cameras.choose(db, into)
 
 
 def _checked_offset(seconds: float) -> float:

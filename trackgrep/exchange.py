@@ -8,6 +8,7 @@ from typing import TextIO
 from indexer.formats.sightings import TrackFormat
 from indexer.formats.writing import WRITERS
 from indexer.importing import Imported, ImportSettings, TrackSource, import_source
+from trackcore.camera import checked_name
 from trackcore.errors import InvalidInputError, TrackgrepError
 from trackcore.files import StrPath, display_path, existing, sha256_of
 from trackcore.footage.picture import read_picture
@@ -39,11 +40,11 @@ def import_settings(
         with _about(display_path(file)):
             footage = Footage.open(file)
     return ImportSettings(
-        camera=cameras.checked_name(camera),
+        camera=checked_name(camera),
         size=size,
         fps=fps,
         footage=footage,
-        footage_sha256=footage and sha256_of(footage.path),
+        footage_sha256=sha256_of(footage.path) if footage else None,
         picture=None if picture is None else read_picture(existing(picture)),
         replace=replace,
     )

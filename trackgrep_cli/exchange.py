@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 import trackgrep
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, JsonOption, parse_size
+from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption, JsonOption, parse_size
 from trackgrep_cli.output import counted, plain, print_json, say
 
 commands = typer.Typer()
@@ -24,10 +24,11 @@ def import_tracks(
     picture: Annotated[Path | None, Option(metavar="FILE", help="A picture to draw on.")] = None,
     replace: Annotated[bool, Option("--replace", help="Overwrite an earlier import.")] = False,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
+    db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Add tracks from tables (track,frame,x,y in pixels) or MOT, CVML or CVAT files."""
-    with trackgrep.Archive(archive) as opened:
+    with trackgrep.Archive(archive, db=db) as opened:
         imported = opened.import_tracks(
             files,
             camera,
@@ -56,7 +57,8 @@ def export(
         Path | None, Option("--output", "-o", metavar="FILE", help="Instead of standard output.")
     ] = None,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
+    db: DbOption = None,
 ) -> None:
     """Write tracks as a table, or one video's as a MOT file."""
-    with trackgrep.Archive(archive) as opened:
+    with trackgrep.Archive(archive, db=db) as opened:
         opened.export(output or sys.stdout, file_format.lower(), camera=camera, video=video)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import trackgrep
-from trackgrep_cli import exchange, index, status
+from trackgrep_cli import camera, clip, exchange, index, serve, status
 from trackgrep_cli.output import say
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (index, exchange, status):
+for module in (index, serve, clip, exchange, status, camera):
     app.add_typer(module.commands)
 
 

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,12 @@ ArchiveOption = Annotated[
     Path,
     typer.Option(
         "--archive", envvar="TRACKGREP_ARCHIVE", metavar="DIR", help="The archive's folder."
+    ),
+]
+DbOption = Annotated[
+    str | None,
+    typer.Option(
+        "--db", envvar="TRACKGREP_DB", metavar="URL", help="Keep the tables in PostgreSQL."
     ),
 ]
 CameraOption = Annotated[
@@ -35,6 +42,16 @@ def parse_points(text: str, option: str) -> list[tuple[float, float]]:
             ) from None
         points.append((x, y))
     return points
+
+
+def parse_moment(text: str | None, option: str) -> datetime | None:
+    """A time such as 2026-03-02 09:00. It has no zone unless it names one."""
+    try:
+        return None if text is None else datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise trackgrep.InvalidInputError(
+            f'{option}: "{text}" is not a time; write it as "2026-03-02 09:00"'
+        ) from None
 
 
 def parse_size(text: str | None) -> tuple[int, int] | None:

@@ -1,21 +1,20 @@
 """`trackgrep status`."""
 
-from datetime import datetime
-from zoneinfo import ZoneInfo
-
 import typer
 
 import trackgrep
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, JsonOption
-from trackgrep_cli.output import clock_time, print_json, print_table, say
+from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption, JsonOption
+from trackgrep_cli.output import clock_time, local_time, print_json, print_table, say
 
 commands = typer.Typer()
 
 
 @commands.command()
-def status(archive: ArchiveOption = DEFAULT_ARCHIVE, as_json: JsonOption = False) -> None:
+def status(
+    archive: ArchiveOption = DEFAULT_ARCHIVE, db: DbOption = None, as_json: JsonOption = False
+) -> None:
     """List the archive's cameras and videos, and why any video failed."""
-    with trackgrep.Archive(archive) as opened:
+    with trackgrep.Archive(archive, db=db) as opened:
         found = opened.status()
     if as_json:
         print_json(found)
@@ -32,7 +31,7 @@ def _print_tables(found: "trackgrep.Status") -> None:
             ["camera", "videos", "length", "tracks", "from", "to", "time zone"],
             [
                 [c.name, c.videos, clock_time(c.hours * 3600), c.tracks]
-                + [_local(moment, c.time_zone) for moment in (c.first, c.last)]
+                + [local_time(moment, c.time_zone) for moment in (c.first, c.last)]
                 + [c.time_zone]
                 for c in found.cameras
             ],
@@ -44,13 +43,9 @@ def _print_tables(found: "trackgrep.Status") -> None:
             [
                 *(v.id, v.name, v.camera, clock_time(v.seconds), v.tracks),
                 v.started_at
-                and f"{_local(v.started_at, zones[v.camera or ''])} ({v.start_source})",
+                and f"{local_time(v.started_at, zones[v.camera or ''])} ({v.start_source})",
                 f"{v.state}: {v.reason}" if v.reason else v.state,
             ]
             for v in found.videos
         ],
     )
-
-
-def _local(moment: datetime | None, zone: str) -> str | None:
-    return None if moment is None else f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M:%S}"

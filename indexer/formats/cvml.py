@@ -7,7 +7,7 @@ from indexer.formats.sightings import Sightings
 
 
 class Cvml:
-    """Frames count from 0 and boxes give their centre. Groups have boxes too, which are left out."""
+    """Frames count from 0 and boxes give their centre. The boxes of groups are left out."""
 
     def recognises(self, path: Path) -> bool:
         return has_root(path, "dataset")

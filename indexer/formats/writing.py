@@ -14,13 +14,13 @@ from trackcore.store import cameras, tracks, videos
 from trackcore.track import Track, Trajectory
 from trackcore.video import Video
 
-_CSV_HEADER = ["track", "frame", "x", "y", "left", "top", "right", "bottom", "seen", "seconds", "route", "video", "camera", "archive_id"]
+_CSV_HEADER = "track,frame,x,y,left,top,right,bottom,seen,seconds,route,video,camera,archive_id"
 
 
 def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
     """One row for each stored point, in the pixels and frame numbers of its video."""
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(_CSV_HEADER)
+    writer.writerow(_CSV_HEADER.split(","))
     names = [video.name for video in chosen]
     for video in chosen:
         assert video.camera_id is not None
@@ -75,7 +75,7 @@ WRITERS: dict[str, Callable[[Connection, Sequence[Video], TextIO], None]] = {
 
 def _trajectories(db: Connection, video: Video) -> Iterable[tuple[Track, Trajectory]]:
     for track in tracks.of_video(db, video.id):
-        yield track, next(s.trajectory for s in track.segments if s.video_id == video.id)
+        yield track, track.segment_in(video.id).trajectory
 
 
 def _in_pixels(trajectory: Trajectory, video: Video) -> np.ndarray:

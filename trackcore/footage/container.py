@@ -1,13 +1,17 @@
 """Opening a file's video stream, and nothing that the file may point to."""
 
+import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import av
+from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from trackcore.errors import FootageError
+from trackcore.errors import FootageError, InaccessibleError
+from trackcore.footage.sequences import numbered_pictures
 
 # Containers that hold their own pictures. Playlists and scripts (hls, concat, dash) would have the
 # decoder open other files or addresses, and `tty` would render any text file as video.
@@ -15,6 +19,7 @@ _CONTAINERS = (
     "asf,av1,avi,dhav,dv,flv,gif,h263,h264,hevc,ifv,ingenient,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,"
     "mpeg,mpegts,mpegvideo,mpjpeg,mxf,mxg,nut,obu,ogg,rm,vc1,vvc,wtv,yuv4mpegpipe"
 )
+_PICTURES = "image2,bmp_pipe,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file", "fflags": "+genpts"}
 
 
@@ -22,12 +27,9 @@ _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file", "ffla
 def open_stream(path: Path) -> Iterator[VideoStream]:
     """The main video stream of a file. `stream.container` demuxes it."""
     try:
-        # Without the prefix, a name with a colon is read as a protocol.
-        container = av.open(
-            f"file:{path.absolute()}", container_options=_OPTIONS, metadata_errors="replace"
-        )
-    except OSError as error:
-        raise FootageError(f"cannot be opened ({error.strerror})") from error
+        container = _open_pictures(path) if path.is_dir() else _open_file(path)
+    except (FileNotFoundError, PermissionError) as error:
+        raise InaccessibleError(f"cannot be opened ({error.strerror})") from error
     except av.FFmpegError as error:
         problem = "is empty" if path.stat().st_size == 0 else "is not a video, or is too damaged"
         raise FootageError(f"the file {problem}") from error
@@ -38,3 +40,21 @@ def open_stream(path: Path) -> Iterator[VideoStream]:
         if stream.codec_context is None:
             raise FootageError("there is no decoder for its video format")
         yield stream
+
+
+def _open_file(path: Path) -> InputContainer:
+    # Without the prefix, a name with a colon is read as a protocol.
+    address = f"file:{path.absolute()}"
+    return av.open(address, container_options=_OPTIONS, metadata_errors="replace")
+
+
+def _open_pictures(folder: Path) -> InputContainer:
+    """Plays the pictures at 25 a second, from a list that is written here and nowhere else."""
+    entries = (
+        b"file 'file:%s'\noption pattern_type none\nduration 0.04\n"
+        % os.fsencode(picture.absolute()).replace(b"'", rb"'\''")
+        for picture in numbered_pictures(folder)
+        if not {"\n", "\r"} & set(str(picture.absolute()))
+    )
+    options = _OPTIONS | {"format_whitelist": f"concat,{_PICTURES}", "safe": "0"}
+    return av.open(io.BytesIO(b"".join(entries)), "r", "concat", container_options=options)

@@ -3,13 +3,12 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Column, Connection, Row, delete, exists, insert, select, update
+from sqlalchemy.exc import IntegrityError
 
-from trackcore.camera import Camera
+from trackcore.camera import Camera, checked_name
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
-from trackcore.store.schema import cameras
-
-LONGEST_NAME = 200
+from trackcore.store.schema import cameras, is_id, metadata
 
 _CAMERAS = select(*(cameras.c[field.name] for field in fields(Camera))).order_by(cameras.c.name)
 
@@ -19,7 +18,9 @@ def every(db: Connection) -> list[Camera]:
 
 
 def get(db: Connection, camera_id: int) -> Camera:
-    row = db.execute(_CAMERAS.where(cameras.c.id == camera_id)).first()
+    row = (
+        db.execute(_CAMERAS.where(cameras.c.id == camera_id)).first() if is_id(camera_id) else None
+    )
     if row is None:
         raise NotFoundError(f"no camera with the id {camera_id} in this archive")
     return _camera(row)
@@ -49,16 +50,42 @@ def empty_archive_error() -> ConflictError:
     return ConflictError("this archive is empty; index some footage or import tracks first")
 
 
-def add(db: Connection, name: str, width: int, height: int, picture: bytes | None = None) -> Camera:
-    values = asdict(Camera(0, checked_name(name), width, height))
+def add(db: Connection, name: str, width: int, height: int, time_zone: str = "UTC") -> Camera:
+    values = asdict(Camera(0, checked_name(name), width, height, time_zone))
     del values["id"]
-    added = insert(cameras).values(**values, picture=picture).returning(cameras.c.id)
+    added = insert(cameras).values(values).returning(cameras.c.id)
     return get(db, db.execute(added).scalar_one())
 
 
 def save(db: Connection, camera: Camera) -> None:
     checked_name(camera.name)
     db.execute(update(cameras).where(cameras.c.id == camera.id).values(asdict(camera)))
+
+
+def remove(db: Connection, camera_id: int) -> None:
+    """Forget a camera that has no videos, and all that people saved for it."""
+    for column in _references():
+        db.execute(delete(column.table).where(column == camera_id))
+    db.execute(delete(cameras).where(cameras.c.id == camera_id))
+
+
+def hand_over(db: Connection, camera: Camera, heir: Camera) -> None:
+    """Give another camera all that people saved for one that has no videos, and forget it."""
+    for column in _references():
+        try:
+            db.execute(update(column.table).where(column == camera.id).values({column: heir.id}))
+        except IntegrityError as error:
+            raise ConflictError(
+                f'"{camera.name}" and "{heir.name}" have {column.table.name.replace("_", " ")} '
+                "of the same name; rename or remove one of them first"
+            ) from error
+    remove(db, camera.id)
+
+
+def remove_if_unused(db: Connection, camera_id: int) -> None:
+    """Forget a camera, unless a video, or something that a person saved, still refers to it."""
+    if not any(db.scalar(select(exists().where(column == camera_id))) for column in _references()):
+        remove(db, camera_id)
 
 
 def picture(db: Connection, camera_id: int) -> bytes | None:
@@ -74,13 +101,13 @@ def set_picture(db: Connection, camera_id: int, jpeg: bytes) -> None:
     db.execute(update(cameras).where(cameras.c.id == camera_id).values(picture=jpeg))
 
 
-def checked_name(name: str) -> str:
-    has_control_codes = any(c < " " or "\ud800" <= c <= "\udfff" for c in name)
-    if not name.strip() or len(name) > LONGEST_NAME or has_control_codes:
-        raise InvalidInputError(
-            f"a camera's name is 1 to {LONGEST_NAME} characters on one line, not {name[:40]!r}"
-        )
-    return name
+def _references() -> list[Column[Any]]:
+    return [
+        key.parent
+        for table in reversed(metadata.sorted_tables)
+        for key in table.foreign_keys
+        if key.references(cameras)
+    ]
 
 
 def _camera(row: Row[Any]) -> Camera:

@@ -1,35 +1,28 @@
 """Connections and transactions. The other modules here are functions over a connection."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text, update
+from sqlalchemy import Connection, inspect, text, update
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
-from trackcore.errors import ConflictError, TrackgrepError
+from trackcore.errors import ConflictError, NotFoundError, StorageError
 from trackcore.store import schema
-
-_WRITER_WAITS_SECONDS = 600
+from trackcore.store.engines import Backend, sqlite
 
 
 class Store:
-    """An open database, created or upgraded as needed. Threads may share it."""
+    """An open database, upgraded as needed. Threads may share it."""
 
-    def __init__(self, file: Path) -> None:
-        self._name = str(file)
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(file.absolute())),
-            connect_args={"timeout": _WRITER_WAITS_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure_sqlite)
+    def __init__(self, backend: Backend | Path, *, create: bool = True) -> None:
+        self._backend = sqlite(backend) if isinstance(backend, Path) else backend
         try:
             with self.reading() as db:
                 version = _schema_version(db)
+            if version is None and not create:
+                raise NotFoundError(f"the database {self._backend.name} holds no archive yet")
             if version != schema.SCHEMA_VERSION:
                 self._upgrade(version)
         except BaseException:
@@ -37,62 +30,54 @@ class Store:
             raise
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._backend.engine.dispose()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A snapshot, which writers neither change nor wait for."""
-        with self._connected() as db:
-            db.exec_driver_sql("BEGIN")
+        with self._transaction(self._backend.begin_reading) as db:
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """The one write transaction, with the revision raised. All of it is kept, or none."""
-        with self._connected() as db:
-            # A plain BEGIN that reads first fails at once if another writer commits meanwhile.
-            db.exec_driver_sql("BEGIN IMMEDIATE")
+        with self._transaction(self._backend.begin_writing) as db:
             db.execute(update(schema.archive).values(revision=schema.archive.c.revision + 1))
             yield db
             db.commit()
 
     @contextmanager
-    def _connected(self) -> Iterator[Connection]:
+    def _transaction(self, beginning: tuple[str, ...]) -> Iterator[Connection]:
         try:
-            with self._engine.connect() as db:
+            with self._backend.engine.connect() as db:
+                for statement in beginning:
+                    db.exec_driver_sql(statement)
                 yield db
         except IntegrityError:
             raise  # A broken constraint is our bug, not something that the user can put right.
         except DatabaseError as error:
-            raise TrackgrepError(f"the database {self._name} failed: {error.orig}") from error
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise StorageError(f"the database {self._backend.name} failed: {cause}") from error
 
     def _upgrade(self, version: str | None) -> None:
         if version is not None and version > schema.SCHEMA_VERSION:
             raise ConflictError(
-                f"{self._name} was written by a newer trackgrep; upgrade trackgrep to open it"
+                f"{self._backend.name} was written by a newer trackgrep; upgrade to open it"
             )
         # Alembic takes longer to import than most commands take to run.
         from alembic import command
         from alembic.config import Config
 
-        with self._connected() as db:
-            db.exec_driver_sql("PRAGMA journal_mode = WAL")
-            # A batch change copies a table and drops the old one, which would cascade.
-            db.exec_driver_sql("PRAGMA foreign_keys = OFF")
-            db.exec_driver_sql("BEGIN IMMEDIATE")
+        with self._transaction(self._backend.begin_upgrading) as db:
             config = Config(attributes={"connection": db})
             scripts = str(resources.files("trackcore.migrations"))
             config.set_main_option("script_location", scripts.replace("%", "%%"))
-            command.upgrade(config, "head")
+            command.upgrade(config, schema.SCHEMA_VERSION)
             db.commit()
-            db.invalidate()  # Its foreign keys are off.
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
-    connection.execute("PRAGMA foreign_keys = ON")
+            db.invalidate()  # In SQLite, this connection no longer enforces foreign keys.
 
 
 def _schema_version(db: Connection) -> str | None:
-    if not inspect(db).has_table("alembic_version"):
+    if not inspect(db).has_table(schema.VERSION_TABLE):
         return None
-    return db.scalar(text("SELECT version_num FROM alembic_version"))
+    return db.scalar(text(f"SELECT version_num FROM {schema.VERSION_TABLE}"))

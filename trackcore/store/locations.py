@@ -8,7 +8,8 @@ from typing import Self
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from trackcore.errors import NotFoundError
-from trackcore.files import sha256_of
+from trackcore.files import display_path, sha256_of
+from trackcore.footage.sequences import files_of
 from trackcore.store.schema import locations
 from trackcore.video import Video
 
@@ -23,8 +24,9 @@ class Location:
 
     @classmethod
     def of(cls, path: Path) -> Self:
-        status = path.stat()
-        return cls(path.resolve(), status.st_size, status.st_mtime_ns)
+        parts = [file.stat() for file in files_of(path)]
+        modified_ns = max((part.st_mtime_ns for part in parts), default=0)
+        return cls(path.resolve(), sum(part.st_size for part in parts), modified_ns)
 
 
 def every(db: Connection) -> dict[Location, int]:
@@ -41,9 +43,13 @@ def of_video(db: Connection, video_id: int) -> list[Location]:
     return list(_where(db, locations.c.video_id == video_id))
 
 
+def forget(db: Connection, path: Path) -> None:
+    db.execute(delete(locations).where(locations.c.path == os.fsencode(path)))
+
+
 def save(db: Connection, location: Location, video_id: int) -> None:
+    forget(db, location.path)
     path = os.fsencode(location.path)
-    db.execute(delete(locations).where(locations.c.path == path))
     db.execute(
         insert(locations).values(
             path=path, video_id=video_id, size=location.size, modified_ns=location.modified_ns
@@ -59,11 +65,11 @@ def file_of(db: Connection, video: Video) -> Path:
         )
     known = of_video(db, video.id)
     for location in known:
-        if location.path.is_file() and (
+        if location.path.exists() and (
             Location.of(location.path) == location or sha256_of(location.path) == video.sha256
         ):
             return location.path
-    last_seen = "".join(f" at {location.path}" for location in known[:1])
+    last_seen = "".join(f" at {display_path(location.path)}" for location in known[:1])
     raise NotFoundError(
         f'the footage of "{video.name}"{last_seen} has moved or changed; index it where it is now'
     )

@@ -21,6 +21,7 @@ from sqlalchemy import (
 )
 
 SCHEMA_VERSION = "0001"
+VERSION_TABLE = "alembic_version"
 
 metadata = MetaData(
     naming_convention={
@@ -46,6 +47,11 @@ class Utc(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+def is_id(number: int) -> bool:
+    """Whether a user's number fits an id column. Drivers raise on one that does not."""
+    return 0 < number < 2**63
 
 
 def required(name: str, kind: Any, *constraints: Any, **options: Any) -> Column[Any]:

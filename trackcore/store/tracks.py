@@ -11,9 +11,9 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 from trackcore.camera import Camera
 from trackcore.errors import NotFoundError
 from trackcore.maths.paths import diagonal_scale
-from trackcore.store import points, revisions
-from trackcore.store.schema import archive, segments, tracks
-from trackcore.track import Segment, Track, Trajectory
+from trackcore.store import cameras, points, revisions
+from trackcore.store.schema import archive, is_id, segments, tracks
+from trackcore.track import Segment, Track, Trajectory, from_first
 
 # Rows in one statement: far below SQLite's limit on variables, and enough to spread its cost.
 _BATCH = 5000
@@ -31,28 +31,39 @@ class NewTrack:
 def replace(db: Connection, camera: Camera, video_id: int, new: Iterable[NewTrack]) -> range:
     """Make these the video's one set of tracks, and return their ids."""
     remove(db, video_id)
-    first_id = next_id = revisions.current(db).last_track_id + 1
-    remaining = iter(new)
-    while batch := list(itertools.islice(remaining, _BATCH)):
-        _insert(db, camera, video_id, next_id, batch)
-        next_id += len(batch)
-    db.execute(update(archive).values(last_track_id=next_id - 1))
-    revisions.record(db, camera.id, range(first_id, next_id), added=True)
-    return range(first_id, next_id)
+    return _add(
+        db,
+        camera,
+        (
+            Track(0, camera.id, (Segment(video_id, 0.0, one.trajectory),), one.source_id, one.route)
+            for one in new
+        ),
+    )
 
 
 def remove(db: Connection, video_id: int) -> None:
-    """Remove every track that crosses a video."""
-    rows = db.execute(
-        select(tracks.c.camera_id, tracks.c.id).where(_crosses(video_id)).order_by(tracks.c.id)
+    """Remove a video's tracks. What they cover of earlier and later videos stays, as new tracks."""
+    in_others = select(segments.c.video_id).where(
+        segments.c.track_id == tracks.c.id, segments.c.video_id != video_id
     )
-    for camera_id, removed in itertools.groupby(rows.all(), lambda row: row.camera_id):
-        revisions.record(db, camera_id, [row.id for row in removed], added=False)
-    db.execute(delete(tracks).where(_crosses(video_id)))
+    shared = list(_where(db, _crosses(video_id), in_others.correlate(tracks).exists()))
+    _delete(db, _crosses(video_id))
+    for track in shared:
+        at = track.segments.index(track.segment_in(video_id))
+        rests = [rest for rest in (track.segments[:at], track.segments[at + 1 :]) if rest]
+        camera = cameras.get(db, track.camera_id)
+        _add(db, camera, [Track(0, camera.id, from_first(rest)) for rest in rests])
+
+
+def merge(db: Connection, camera: Camera, first: Track, second: Track, offset: float) -> None:
+    """Replace two tracks by one. The second's clock starts `offset` seconds into the first's."""
+    later = [Segment(s.video_id, s.offset_seconds + offset, s.trajectory) for s in second.segments]
+    _delete(db, tracks.c.id.in_([first.id, second.id]))
+    _add(db, camera, [Track(0, camera.id, from_first([*first.segments, *later]))])
 
 
 def get(db: Connection, track_id: int) -> Track:
-    if 0 < track_id < 2**63 and (found := with_ids(db, [track_id])):
+    if is_id(track_id) and (found := with_ids(db, [track_id])):
         return found[track_id]
     raise NotFoundError(f"no track {track_id} in this archive; indexing again gives new ids")
 
@@ -81,6 +92,10 @@ def count_by_video(db: Connection) -> dict[int, int]:
     return {row[0]: row[1] for row in rows}
 
 
+def count_in_video(db: Connection, video_id: int) -> int:
+    return db.execute(select(func.count()).where(segments.c.video_id == video_id)).scalar_one()
+
+
 def count_by_camera(db: Connection) -> dict[int, int]:
     rows = db.execute(select(tracks.c.camera_id, func.count()).group_by(tracks.c.camera_id))
     return {row[0]: row[1] for row in rows}
@@ -106,21 +121,46 @@ def _where(db: Connection, *conditions: ColumnElement[bool]) -> Iterator[Track]:
         yield Track(track_id, camera_id, parts, source_id, route)
 
 
-def _insert(
-    db: Connection, camera: Camera, video_id: int, first_id: int, batch: list[NewTrack]
-) -> None:
-    summaries = _summaries([new.trajectory for new in batch], camera.aspect)
+def _delete(db: Connection, condition: ColumnElement[bool]) -> None:
+    rows = db.execute(
+        select(tracks.c.camera_id, tracks.c.id).where(condition).order_by(tracks.c.id)
+    )
+    for camera_id, removed in itertools.groupby(rows.all(), lambda row: row.camera_id):
+        revisions.record(db, camera_id, [row.id for row in removed], added=False)
+    db.execute(delete(tracks).where(condition))
+
+
+def _add(db: Connection, camera: Camera, new: Iterable[Track]) -> range:
+    """Store tracks under the next ids, whatever ids they carry."""
+    first_id = next_id = revisions.current(db).last_track_id + 1
+    remaining = iter(new)
+    while batch := list(itertools.islice(remaining, _BATCH)):
+        _insert(db, camera, next_id, batch)
+        next_id += len(batch)
+    db.execute(update(archive).values(last_track_id=next_id - 1))
+    revisions.record(db, camera.id, range(first_id, next_id), added=True)
+    return range(first_id, next_id)
+
+
+def _insert(db: Connection, camera: Camera, first_id: int, batch: list[Track]) -> None:
+    summaries = _summaries([track.trajectory for track in batch], camera.aspect)
     track_rows = [
-        {"id": track_id, "camera_id": camera.id, "source_id": new.source_id, "route": new.route}
+        {"id": track_id, "camera_id": camera.id, "source_id": track.source_id, "route": track.route}
         | summary
-        for track_id, new, summary in zip(itertools.count(first_id), batch, summaries)
+        for track_id, track, summary in zip(itertools.count(first_id), batch, summaries)
     ]
     segment_rows = [
-        {"track_id": track_id, "points": points.pack(new.trajectory)}
-        for track_id, new in enumerate(batch, first_id)
+        {
+            "track_id": track_id,
+            "video_id": segment.video_id,
+            "offset_seconds": segment.offset_seconds,
+            "points": points.pack(segment.trajectory),
+        }
+        for track_id, track in enumerate(batch, first_id)
+        for segment in track.segments
     ]
     db.execute(insert(tracks), track_rows)
-    db.execute(insert(segments).values(video_id=video_id, offset_seconds=0.0), segment_rows)
+    db.execute(insert(segments), segment_rows)
 
 
 def _summaries(trajectories: list[Trajectory], aspect: float) -> list[dict[str, Any]]:

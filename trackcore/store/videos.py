@@ -1,15 +1,17 @@
 """Stored videos and their frame times."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
+from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.footage.clock import FrameClock
 from trackcore.store import tracks
-from trackcore.store.schema import locations, videos
-from trackcore.video import State, Video
+from trackcore.store.schema import is_id, locations, videos
+from trackcore.video import StartSource, State, Video
 
 _VIDEOS = select(*(videos.c[field.name] for field in fields(Video))).order_by(videos.c.id)
 
@@ -19,13 +21,26 @@ def every(db: Connection, camera_id: int | None = None) -> list[Video]:
 
 
 def get(db: Connection, video_id: int) -> Video:
-    if found := _where(db, videos.c.id == video_id):
+    if is_id(video_id) and (found := _where(db, videos.c.id == video_id)):
         return found[0]
     raise NotFoundError(f"no video with the id {video_id} in this archive")
 
 
+def with_ids(db: Connection, video_ids: Iterable[int]) -> list[Video]:
+    """Those of the videos that exist."""
+    return [video for video_id in video_ids for video in _where(db, videos.c.id == video_id)]
+
+
 def with_content(db: Connection, sha256: str) -> Video | None:
     return next(iter(_where(db, videos.c.sha256 == sha256)), None)
+
+
+def dated_around(db: Connection, camera_id: int, first: datetime, last: datetime) -> list[Video]:
+    """A camera's videos that hold any moment between two, by the recorder's clock."""
+    own = videos.c.camera_id == camera_id
+    longest = db.scalar(select(func.max(videos.c.seconds)).where(own)) or 0
+    near = videos.c.started_at.between(first - timedelta(seconds=longest), last)
+    return [video for video in _where(db, own, near) if video.ended_at and video.ended_at >= first]
 
 
 def choose(db: Connection, id_or_name: int | str, camera_id: int | None = None) -> Video:
@@ -66,5 +81,10 @@ def clock(db: Connection, video_id: int) -> FrameClock:
 
 
 def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[Video]:
-    rows = db.execute(_VIDEOS.where(*conditions)).mappings()
-    return [Video(**{**row, "state": State(row["state"])}) for row in rows]
+    return [_video(dict(row)) for row in db.execute(_VIDEOS.where(*conditions)).mappings()]
+
+
+def _video(values: dict[str, Any]) -> Video:
+    values["state"] = State(values["state"])
+    values["start_source"] = values["start_source"] and StartSource(values["start_source"])
+    return Video(**values)

@@ -1,0 +1,125 @@
+"""Making one track of a walk that runs on into the next file, or that two exports both hold."""
+
+from datetime import timedelta
+
+import numpy as np
+from sqlalchemy import Connection
+
+from trackcore.arrays import Floats
+from trackcore.camera import Camera
+from trackcore.maths.paths import diagonal_scale
+from trackcore.store import tracks, videos
+from trackcore.track import Track, Trajectory
+from trackcore.video import Video
+
+LONGEST_PAUSE_SECONDS = 3.0
+"""Between two files, and between a track's end and the next one's start."""
+
+# File names give whole seconds, so two starts may be up to a second nearer or farther apart.
+_CLOCK_ERRORS = (0.0, -0.25, 0.25, -0.5, 0.5, -0.75, 0.75, -1.0, 1.0)
+_COST_OF_CLOCK_ERROR = 0.1
+_VELOCITY_SECONDS = 1.0
+_FARTHEST_SIZES = 0.8
+_SMALLEST_SIZE = 0.01
+
+
+def link(db: Connection, camera: Camera, video: Video) -> None:
+    """Join a video's tracks with those of the camera's videos that touch it in time."""
+    if video.imported or not (video.started_at and video.ended_at):
+        return
+    pause = timedelta(seconds=LONGEST_PAUSE_SECONDS)
+    for other in videos.dated_around(
+        db, camera.id, video.started_at - pause, video.ended_at + pause
+    ):
+        if other.id != video.id and not other.imported:
+            _link_pair(db, camera, *sorted([video, other], key=lambda v: (v.started_at, v.id)))
+
+
+def _link_pair(db: Connection, camera: Camera, earlier: Video, later: Video) -> None:
+    assert earlier.started_at is not None
+    assert later.started_at is not None
+    nominal = (later.started_at - earlier.started_at).total_seconds()
+    shared_until = earlier.seconds - nominal
+    firsts = _alive(db, earlier, nominal - LONGEST_PAUSE_SECONDS, earlier.seconds)
+    seconds = _alive(db, later, 0, shared_until + LONGEST_PAUSE_SECONDS)
+    if not (firsts and seconds):
+        return
+    offset, pairs = pair_up(
+        [track.segment_in(earlier.id).trajectory for track in firsts],
+        [track.segment_in(later.id).trajectory for track in seconds],
+        nominal,
+        camera.aspect,
+    )
+    for first, second in ((firsts[i], seconds[j]) for i, j in pairs):
+        if not {s.video_id for s in first.segments} & {s.video_id for s in second.segments}:
+            between_clocks = (
+                first.segment_in(earlier.id).offset_seconds
+                + offset
+                - second.segment_in(later.id).offset_seconds
+            )
+            tracks.merge(db, camera, first, second, between_clocks)
+
+
+def _alive(db: Connection, video: Video, start: float, end: float) -> list[Track]:
+    return [
+        track
+        for track in tracks.of_video(db, video.id)
+        if (times := track.segment_in(video.id).trajectory.times)[0] <= end and times[-1] >= start
+    ]
+
+
+def pair_up(
+    firsts: list[Trajectory], seconds: list[Trajectory], nominal: float, aspect: float
+) -> tuple[float, list[tuple[int, int]]]:
+    """Which trajectories of two videos are one object, and when the second video truly starts.
+
+    Args:
+        nominal: the second video's start in the first one's time, by their recorded starts.
+    """
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and most runs never link.
+
+    scale = diagonal_scale(aspect)
+    spans, later_spans = (np.array([t.times[[0, -1]] for t in ts]) for ts in (firsts, seconds))
+    later_spans += nominal
+    pauses = np.maximum(
+        later_spans[:, 0] - spans[:, 1, None], spans[:, 0, None] - later_spans[:, 1]
+    )
+    candidates = np.argwhere(pauses <= LONGEST_PAUSE_SECONDS + max(_CLOCK_ERRORS))
+    choices = []
+    for error in _CLOCK_ERRORS:
+        gains = np.zeros(pauses.shape)
+        for i, j in candidates:
+            apart = _sizes_apart(firsts[i], seconds[j].later_by(nominal + error), scale)
+            gains[i, j] = max(_FARTHEST_SIZES - apart, 0)
+        pairs = [(i, j) for i, j in zip(*linear_sum_assignment(-gains), strict=True) if gains[i, j]]
+        merit = sum(gains[pair] for pair in pairs) - _COST_OF_CLOCK_ERROR * abs(error)
+        choices.append((merit, nominal + error, pairs))
+    return max(choices, key=lambda choice: choice[0])[1:]
+
+
+def _sizes_apart(first: Trajectory, second: Trajectory, scale: Floats) -> float:
+    """How far apart two trajectories run where they meet, in the object's own size.
+
+    They are compared over the time that they share, and half a second to each side of it or of
+    the pause between them, so that two people who pass each other there are not taken for one.
+    """
+    start, end = max(first.times[0], second.times[0]), min(first.times[-1], second.times[-1])
+    if start - end > LONGEST_PAUSE_SECONDS:
+        return np.inf
+    times = np.linspace(min(start, end) - 0.5, max(start, end) + 0.5, 16)
+    distances = np.linalg.norm(
+        (_continued(first, times) - _continued(second, times)) * scale, axis=1
+    )
+    boxes = np.concatenate([first.at(times).boxes, second.at(times).boxes])
+    size = np.sqrt(np.abs((boxes[:, 2:] - boxes[:, :2]) * scale).prod(axis=1)).mean()
+    return float(distances.mean() / max(size, _SMALLEST_SIZE))
+
+
+def _continued(trajectory: Trajectory, times: Floats) -> Floats:
+    """(n, 2) the path at these times, carried on past each end at the speed that it has there."""
+    first, last = trajectory.times[[0, -1]]
+    lead = min(_VELOCITY_SECONDS, last - first) or 1.0
+    ends = trajectory.at(np.array([first, first + lead, last - lead, last])).path
+    before, after = np.minimum(times - first, 0), np.maximum(times - last, 0)
+    beyond = np.outer(before, ends[1] - ends[0]) + np.outer(after, ends[3] - ends[2])
+    return trajectory.at(times).path + beyond / lead

@@ -1,0 +1,55 @@
+"""The finished chunks of long videos, kept so that a stopped run resumes where it was."""
+
+import hashlib
+import shutil
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from indexer.chunks import Chunk, ChunkTracks
+from indexer.run.plan import Entry
+from trackcore.files import published
+from trackcore.store import points
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """One chunk's file, named for everything that decides its tracks."""
+
+    file: Path
+    chunk: Chunk
+
+    def load(self) -> ChunkTracks | None:
+        """None if it was never saved, or did not survive a power cut."""
+        try:
+            with np.load(self.file) as saved:
+                packed = [saved[name].tobytes() for name in saved.files if name != "facts"]
+                aspect, damaged_frames = saved["facts"].tolist()
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            return None
+        trajectories = [points.unpack(one) for one in packed]
+        return ChunkTracks(self.chunk, aspect, trajectories, int(damaged_frames))
+
+    def save(self, found: ChunkTracks) -> None:
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        packed = [np.frombuffer(points.pack(one), np.uint8) for one in found.trajectories]
+        with published(self.file) as draft:
+            np.savez(draft, *packed, facts=[found.aspect, found.damaged_frames])
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoints:
+    folder: Path
+
+    def of(self, circle: Sequence[Entry], chunk: Chunk) -> Checkpoint:
+        """For a chunk of the first video, tracked with the samples of the others."""
+        video = circle[0].video
+        inputs = repr((video.recipe, chunk, [entry.video.sha256 for entry in circle]))
+        name = hashlib.sha256(inputs.encode()).hexdigest()[:16]
+        return Checkpoint(self.folder / video.sha256[:16] / f"{name}.npz", chunk)
+
+    def discard(self, entry: Entry) -> None:
+        shutil.rmtree(self.folder / entry.video.sha256[:16], ignore_errors=True)

@@ -1,0 +1,74 @@
+"""What a user may ask of an index run."""
+
+import os
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from indexer.settings import Settings
+from trackcore.camera import checked_fps, checked_name, checked_zone
+from trackcore.errors import InvalidInputError
+
+MOST_WORKERS = 256
+_SLOWEST_BYTES_A_SECOND = 2_000_000
+
+
+def _cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MOST_WORKERS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions:
+    """The keywords of `Archive.index`. A time without a zone is read in the camera's.
+
+    Attributes:
+        camera: the camera of every video. Without it, videos are grouped by the channel in their
+            names, their folder and what they show.
+        detector, tracker: a name, "module:Class", or an object of your own.
+        workers: processes to track in. With 0 all runs in this one, which suits a debugger.
+        scheduler: the address of a Dask scheduler, to track on its workers instead.
+        time_zone: the zone of the cameras that the run creates.
+        start: when the video starts, for a run over a single one.
+        fps: frames a second, overriding the videos' own timestamps.
+        since, until: leave out the videos that are known to lie wholly outside these times.
+        replace: also track the videos that have imported tracks, and overwrite those.
+        dry_run: group the videos and report, but change nothing.
+        stall_seconds: how long a worker may be silent before its decoder is taken to hang.
+    """
+
+    camera: str | None = None
+    detector: Any = None
+    tracker: Any = None
+    workers: int = field(default_factory=_cores)
+    scheduler: str | None = None
+    time_zone: str = "UTC"
+    start: datetime | None = None
+    fps: float | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    replace: bool = False
+    dry_run: bool = False
+    stall_seconds: float = 300
+
+    def __post_init__(self) -> None:
+        checked_zone(self.time_zone)
+        if self.camera is not None:
+            checked_name(self.camera)
+        if self.fps is not None:
+            checked_fps(self.fps)
+        if not 0 <= self.workers <= MOST_WORKERS:
+            raise InvalidInputError(f"workers is from 0 to {MOST_WORKERS}, not {self.workers}")
+        if self.since and self.until and self.since.timestamp() >= self.until.timestamp():
+            raise InvalidInputError(f"the time range ends ({self.until}) before it starts")
+        self.settings.recipe()  # Refuses an unknown detector or tracker before any work.
+
+    def patience(self, size: int) -> float:
+        """The `stall_seconds` of a task that reads a whole file of so many bytes in silence."""
+        return self.stall_seconds + size / _SLOWEST_BYTES_A_SECOND
+
+    @cached_property
+    def settings(self) -> Settings:
+        chosen = {"detector": self.detector, "tracker": self.tracker}
+        return Settings(**{name: value for name, value in chosen.items() if value is not None})

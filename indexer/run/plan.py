@@ -1,0 +1,113 @@
+"""Deciding, for each readable file, its camera, its start and whether it needs tracking."""
+
+import json
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from indexer.run.grouping import Grouping
+from indexer.run.names import start_in_name
+from indexer.run.options import IndexOptions
+from indexer.run.probe import Probe
+from indexer.run.starts import start_of
+from trackcore.camera import Camera, in_utc
+from trackcore.errors import InvalidInputError
+from trackcore.files import display_name
+from trackcore.store import cameras, videos
+from trackcore.store.locations import Location
+from trackcore.video import Video
+
+# The most by which a name's time can mislead: a day-long file, in an unknown zone.
+_LONGEST_FILE = timedelta(hours=25)
+_WIDEST_ZONE = timedelta(hours=14)
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One video of a run, as it is to be stored. A new video or camera has the id 0."""
+
+    video: Video
+    camera: Camera
+    is_due: bool
+    overwrites_import: bool = False
+    copies: list[Location] = field(default_factory=list)
+
+    @property
+    def path(self) -> Path:
+        return self.copies[0].path
+
+
+def plan(db: Connection, probes: list[Probe], options: IndexOptions) -> list[Entry]:
+    """One entry for each distinct video, in the order of the probes."""
+    planner = _Planner(db, options)
+    entries: dict[str, Entry] = {}
+    for probe in probes:
+        if probe.sha256 not in entries:
+            entries[probe.sha256] = planner.entry(probe)
+        entries[probe.sha256].copies.append(probe.location)
+    if options.start and len(entries) > 1:
+        raise InvalidInputError(f"--start dates one video, but these are {len(entries)}")
+    return list(entries.values())
+
+
+def is_in_range(entry: Entry, options: IndexOptions) -> bool:
+    """An undated video may hold any time."""
+    start, end = entry.video.started_at, entry.video.ended_at
+    if not (start and end):
+        return True
+    zone, offset = entry.camera.time_zone, timedelta(seconds=entry.camera.clock_offset_seconds)
+    is_early = options.since and end + offset <= in_utc(options.since, zone)
+    is_late = options.until and start + offset >= in_utc(options.until, zone)
+    return not (is_early or is_late)
+
+
+def may_be_in_range(path: Path, options: IndexOptions, largest_offset: timedelta) -> bool:
+    """Judged by the name alone, to spare reading months of files for the sake of an hour."""
+    named = (options.since or options.until) and start_in_name(path)
+    if not named or options.start:
+        return True
+    for bound, sign, slack in ((options.since, 1, _LONGEST_FILE), (options.until, -1, timedelta())):
+        if bound:
+            zones_differ = (bound.tzinfo is None) != (named.tzinfo is None)
+            slack += largest_offset + zones_differ * _WIDEST_ZONE
+            if sign * (in_utc(bound, "UTC") - in_utc(named, "UTC")) > slack:
+                return False
+    return True
+
+
+class _Planner:
+    def __init__(self, db: Connection, options: IndexOptions) -> None:
+        self._db, self._options = db, options
+        self._settings = json.loads(options.settings.recipe())
+        self._videos = {video.sha256: video for video in videos.every(db)}
+        self._cameras = {camera.name: camera for camera in cameras.every(db)}
+        self._camera_names = {camera.id: name for name, camera in self._cameras.items()}
+        self._grouping: Grouping | None = None
+
+    def entry(self, probe: Probe) -> Entry:
+        options, known = self._options, self._videos.get(probe.sha256)
+        camera = self._camera(probe, known)
+        if known and known.imported and not options.replace:
+            return Entry(known, camera, is_due=False)
+        started_at, source = start_of(probe, camera.time_zone, options.start, known)
+        recipe = self._settings | {"fps": options.fps, "ignored_areas": camera.ignored_areas}
+        video = replace(
+            known or Video(sha256=probe.sha256, name=display_name(probe.location.path)),
+            camera_id=camera.id,
+            seconds=probe.seconds,
+            started_at=started_at,
+            start_source=source,
+            imported=False,
+            recipe=json.dumps(recipe, sort_keys=True),
+            first_frame_number=1,
+        )
+        return Entry(video, camera, is_due=video != known, overwrites_import=options.replace)
+
+    def _camera(self, probe: Probe, known: Video | None) -> Camera:
+        name = self._options.camera or (known and self._camera_names.get(known.camera_id or 0))
+        if not name:
+            self._grouping = self._grouping or Grouping(self._db)
+            name = self._grouping.camera_for(probe.location.path, probe.view)
+        return self._cameras.get(name) or Camera(0, name, 0, 0, self._options.time_zone)

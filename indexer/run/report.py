@@ -1,0 +1,58 @@
+"""What an index run tells its caller, as it goes and at the end."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from trackcore.video import StartSource, State
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """New files are first read, to identify and group them, and then tracked.
+
+    `done` and `total` are bytes while reading, and seconds of footage while tracking.
+    """
+
+    stage: Literal["reading", "tracking"]
+    files_done: int
+    files_total: int
+    done: float
+    total: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileReport:
+    """One file's outcome. In a dry run, `state` is None for each file that would be tracked."""
+
+    file: str
+    state: State | None
+    reason: str | None = None
+    camera: str | None = None
+    video_id: int | None = None
+    tracks: int = 0
+    seconds: float = 0.0
+    started_at: datetime | None = None
+    start_source: StartSource | None = None
+    time_zone: str | None = None
+
+
+@dataclass(slots=True)
+class IndexReport:
+    """Every file that the run met is in exactly one of these.
+
+    Attributes:
+        indexed: the videos that were tracked, wholly or in part.
+        failed: the videos that could not be, now or, unchanged, in an earlier run.
+        unchanged: how many were in the archive already, here or under another name.
+        outside_range: how many lie outside the times asked for.
+        suspects: large files that are not readable as video, but might be footage.
+        passed_over: how many other files are not video.
+    """
+
+    indexed: list[FileReport] = field(default_factory=list)
+    failed: list[FileReport] = field(default_factory=list)
+    unchanged: int = 0
+    outside_range: int = 0
+    suspects: list[str] = field(default_factory=list)
+    passed_over: int = 0

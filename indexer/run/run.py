@@ -1,0 +1,203 @@
+"""One index run: read the new files, plan, track what is due, and record each as it finishes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from indexer.run import steps
+from indexer.run.checkpoints import Checkpoints
+from indexer.run.discovery import Found, natural_order
+from indexer.run.isolation import WorkerLostError
+from indexer.run.meter import Meter
+from indexer.run.options import IndexOptions
+from indexer.run.plan import Entry, is_in_range, may_be_in_range, plan
+from indexer.run.probe import Probe
+from indexer.run.record import record_failure, record_locations, record_tracks
+from indexer.run.report import FileReport, IndexReport, Progress
+from indexer.run.schedule import Schedule
+from indexer.run.workers import InProcess, LocalPool, Workers, in_order
+from trackcore.errors import ConflictError, FootageError, TrackgrepError
+from trackcore.files import display_path
+from trackcore.layout import Layout
+from trackcore.store import cameras, locations, tracks, videos
+from trackcore.store.database import Store
+from trackcore.store.locations import Location
+from trackcore.video import State, Video
+
+SUSPECT_BYTES = 1_000_000
+"""A file of an unknown kind that is this large may be footage in a recorder's own format."""
+
+
+def index_files(
+    store: Store,
+    layout: Layout,
+    found: Found,
+    options: IndexOptions,
+    on_progress: Callable[[Progress], None] | None,
+) -> IndexReport:
+    with _only_run(layout), closing(_workers(options)) as workers:
+        return _Run(store, Checkpoints(layout.checkpoints), options, workers, on_progress).over(
+            found
+        )
+
+
+@contextmanager
+def _only_run(layout: Layout) -> Iterator[None]:
+    try:
+        held = FileLock(layout.run_lock).acquire(blocking=False)
+    except Timeout:
+        raise ConflictError(
+            "another index run is using this archive; wait until it ends, or stop it"
+        ) from None
+    with held:
+        yield
+
+
+def _workers(options: IndexOptions) -> Workers:
+    if options.scheduler:
+        from indexer.run.cluster import Cluster
+
+        return Cluster(options.scheduler)
+    return LocalPool(options.workers) if options.workers else InProcess()
+
+
+class _Run:
+    def __init__(
+        self,
+        store: Store,
+        checkpoints: Checkpoints,
+        options: IndexOptions,
+        workers: Workers,
+        on_progress: Callable[[Progress], None] | None,
+    ) -> None:
+        self._store, self._options, self._workers = store, options, workers
+        self._checkpoints, self._on_progress = checkpoints, on_progress
+        self._report = IndexReport()
+
+    def over(self, found: Found) -> IndexReport:
+        self._report.passed_over = found.passed_over
+        for path, reason in found.unreadable.items():
+            self._fail(path.resolve(), reason)
+        known, new = self._recall(found)
+        probes = sorted(known + self._read(new), key=lambda p: natural_order(p.location.path))
+        with self._store.reading() as db:
+            entries = plan(db, probes, self._options)
+        self._relocate(entries, new)
+
+        due = [entry for entry in entries if entry.is_due]
+        for entry in due:
+            entry.is_due = is_in_range(entry, self._options)
+            self._report.outside_range += not entry.is_due
+        self._report.unchanged = len(probes) - len(due)
+        if self._options.dry_run:
+            self._report.indexed = [_reported(e, e.video, None) for e in entries if e.is_due]
+        else:
+            self._track(entries)
+        return self._report
+
+    def _recall(self, found: Found) -> tuple[list[Probe], dict[Location, bool]]:
+        """Splits the files into those that the archive knows unchanged, and those to be read."""
+        with self._store.reading() as db:
+            by_id = {video.id: video for video in videos.every(db)}
+            video_at = {place: by_id[video] for place, video in locations.every(db).items()}
+            offsets = [abs(camera.clock_offset_seconds) for camera in cameras.every(db)]
+        largest_offset = timedelta(seconds=max(offsets, default=0))
+        known, new = [], {}
+        for location, claims_video in found.videos.items():
+            video = video_at.get(location)
+            if video and video.state == State.FAILED:
+                self._report.failed.append(_failed(location.path, video.reason))
+            elif video and video.has_footage:
+                known.append(Probe(location, video.sha256, video.seconds))
+            elif may_be_in_range(location.path, self._options, largest_offset):
+                new[location] = claims_video
+            else:
+                self._report.outside_range += 1
+        return known, new
+
+    def _read(self, new: dict[Location, bool]) -> list[Probe]:
+        options = self._options
+        meter = Meter("reading", {location: location.size for location in new}, self._on_progress)
+        probe = partial(steps.probe, fps=options.fps, with_view=options.camera is None)
+        submitted = (
+            (place, self._workers.submit(partial(probe, place), options.patience(place.size)))
+            for place in new
+        )
+        probes = []
+        for location, future in in_order(submitted, 4 * self._workers.count, meter.tick):
+            if (error := future.exception()) is None:
+                probes.append(future.result())
+            elif new[location] or type(error) is not FootageError:
+                lasts = type(error) is FootageError
+                self._fail(location.path, _reason(error), location if lasts else None)
+            elif location.size >= SUSPECT_BYTES:
+                self._report.suspects.append(display_path(location.path))
+            else:
+                self._report.passed_over += 1
+            meter.file_done(location)
+        return probes
+
+    def _relocate(self, entries: list[Entry], new: dict[Location, bool]) -> None:
+        moved = [(c, e.video.id) for e in entries if e.video.id for c in e.copies if c in new]
+        if moved and not self._options.dry_run:
+            with self._store.writing() as db:
+                record_locations(db, moved)
+
+    def _track(self, entries: list[Entry]) -> None:
+        lengths = {entry: entry.video.seconds for entry in entries if entry.is_due}
+        meter = Meter("tracking", lengths, self._on_progress)
+        with self._store.reading() as db:
+            pictured = {c.name for c in cameras.every(db) if c.id in cameras.with_pictures(db)}
+        schedule = Schedule(
+            self._workers,
+            self._options,
+            meter,
+            self._checkpoints,
+            lambda entry: entry.camera.name not in pictured,
+        )
+        for entry, future in schedule.tracked(entries):
+            if error := future.exception():
+                self._fail(entry.path, _reason(error))
+            else:
+                with self._store.writing() as db:
+                    video = record_tracks(db, entry, future.result())
+                    count = tracks.count_in_video(db, video.id)
+                self._checkpoints.discard(entry)
+                pictured.add(entry.camera.name)
+                self._report.indexed.append(_reported(entry, video, count))
+            meter.file_done(entry)
+
+    def _fail(self, path: Path, reason: str, until_changed: Location | None = None) -> None:
+        self._report.failed.append(_failed(path, reason))
+        if not self._options.dry_run:
+            with self._store.writing() as db:
+                record_failure(db, path, reason, until_changed)
+
+
+def _reason(error: BaseException) -> str:
+    is_expected = isinstance(error, TrackgrepError | WorkerLostError)
+    return " ".join((str(error) if is_expected else f"{type(error).__name__}: {error}").split())
+
+
+def _failed(path: Path, reason: str | None) -> FileReport:
+    return FileReport(file=display_path(path), state=State.FAILED, reason=reason)
+
+
+def _reported(entry: Entry, video: Video, track_count: int | None) -> FileReport:
+    offset = timedelta(seconds=entry.camera.clock_offset_seconds)
+    return FileReport(
+        file=display_path(entry.path),
+        state=None if track_count is None else video.state,
+        reason=video.reason,
+        camera=entry.camera.name,
+        video_id=video.id or None,
+        tracks=track_count or 0,
+        seconds=video.seconds,
+        started_at=video.started_at and video.started_at + offset,
+        start_source=video.start_source,
+        time_zone=entry.camera.time_zone,
+    )

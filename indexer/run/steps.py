@@ -1,0 +1,74 @@
+"""The tasks that workers run. Each is pure, so it may run anywhere and more than once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from indexer.chunks import ChunkTracks
+from indexer.join import join
+from indexer.run.probe import Probe
+from indexer.run.views import VIEW_SIZE, view_of
+from indexer.survey import Survey, camera_picture, survey
+from trackcore.files import sha256_of
+from trackcore.footage.clock import FrameClock
+from trackcore.footage.picture import encode_jpeg
+from trackcore.footage.reader import Footage
+from trackcore.store.locations import Location
+from trackcore.track import Trajectory
+
+OnProgress = Callable[[float], None]
+
+_VIEW_FRAMES = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Surveyed:
+    footage: Footage
+    survey: Survey
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tracked:
+    """A video's finished trajectories, and a JPEG for its camera if one was asked for."""
+
+    footage: Footage
+    trajectories: list[Trajectory]
+    damaged_frames: int
+    picture: bytes | None
+
+
+def probe(location: Location, fps: float | None, with_view: bool, on_progress: OnProgress) -> Probe:
+    footage = _open(location.path, fps)
+    on_progress(0.5)
+    view = None
+    if with_view:
+        spread = np.linspace(0, len(footage.clock) - 1, _VIEW_FRAMES).astype(int)
+        keys = footage.packets.frames[footage.packets.key_rows_for(spread)]
+        frames = [frame.rgb(*VIEW_SIZE) for frame in footage.read(np.unique(keys.clip(0)))]
+        view = view_of(np.median(frames, axis=0).astype(np.uint8)) if frames else None
+    sha256 = sha256_of(location.path)
+    return Probe(location, sha256, footage.clock.seconds, footage.created_at, view)
+
+
+def look_over(path: Path, fps: float | None, on_progress: OnProgress) -> Surveyed:
+    footage = _open(path, fps)
+    on_progress(0.5)
+    return Surveyed(footage, survey(footage))
+
+
+def finish(
+    footage: Footage, chunks: Sequence[ChunkTracks], with_picture: bool, on_progress: OnProgress
+) -> Tracked:
+    trajectories = join(chunks)
+    on_progress(0.5)
+    picture = encode_jpeg(camera_picture(footage)) if with_picture else None
+    return Tracked(footage, trajectories, sum(chunk.damaged_frames for chunk in chunks), picture)
+
+
+def _open(path: Path, fps: float | None) -> Footage:
+    footage = Footage.open(path)
+    if fps is None:
+        return footage
+    return replace(footage, clock=FrameClock.of_times(np.arange(len(footage.clock)) / fps))
