@@ -1,0 +1,1 @@
+"""From a match to something to look at: clips, thumbnails and heat maps."""

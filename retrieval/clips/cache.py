@@ -1,0 +1,69 @@
+"""A folder of files that can be made again, kept below a size."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from trackcore.files import published
+
+DEFAULT_BYTES = 2**30
+
+# Pruning lists the whole folder, so it leaves room for a good many more files.
+_PRUNED_SHARE = 0.8
+
+
+class FileCache:
+    """Makes each file once, however many threads ask, and drops those unused for longest."""
+
+    def __init__(self, folder: Path, most_bytes: int = DEFAULT_BYTES) -> None:
+        self._folder = folder.absolute()
+        self._most_bytes = most_bytes
+        self._bytes: int | None = None
+        self._lock = threading.Lock()
+        self._makers: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
+
+    def file(self, key: object, suffix: str, make: Callable[[Path], object]) -> Path:
+        """The file for a key, whose `repr` states everything that the content depends on."""
+        path = self._folder / (hashlib.sha256(repr(key).encode()).hexdigest()[:32] + suffix)
+        with self._lock:
+            maker = self._makers.setdefault(path, threading.Lock())
+        with maker:
+            if path.exists():
+                path.touch()
+                return path
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with published(path) as draft:
+                make(draft)
+        self._make_room(path)
+        return path
+
+    def _make_room(self, newest: Path) -> None:
+        with self._lock:
+            if self._bytes is None:
+                self._bytes = sum(size for _, size, _ in self._listing())
+            else:
+                self._bytes += newest.stat().st_size
+            if self._bytes > self._most_bytes:
+                self._bytes = self._prune(spared=newest)
+
+    def _prune(self, spared: Path) -> int:
+        listing = sorted(self._listing())
+        total = sum(size for _, size, _ in listing)
+        for _, size, path in listing:
+            if total > _PRUNED_SHARE * self._most_bytes and path != spared:
+                with suppress(OSError):  # Windows keeps a file that is being sent.
+                    path.unlink()
+                    total -= size
+        return total
+
+    def _listing(self) -> list[tuple[int, int, Path]]:
+        """When each file was last used, its size and its path."""
+        listing = []
+        for path in self._folder.iterdir():
+            with suppress(FileNotFoundError):  # A draft was published meanwhile.
+                status = path.stat()
+                listing.append((status.st_mtime_ns, status.st_size, path))
+        return listing

@@ -1,0 +1,107 @@
+"""What a player needs to know of a reel, besides its video."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+from pydantic import Field
+from sqlalchemy import Connection
+
+from retrieval.clips.reel import Reel
+from retrieval.results import Answer, MatchPart, Moment
+from trackcore.camera import Camera
+from trackcore.store import cameras, videos
+from trackcore.video import Video
+
+
+class PlayedPart(MatchPart):
+    """A span of one video that a clip shows."""
+
+    video: str
+    offset: float = Field(description="When this video starts on the clip's clock.")
+
+
+class Playback(Answer):
+    """A clip's frames and its object's boxes. Times are on the track's clock, or the video's."""
+
+    camera: str
+    start: float = Field(description="The time of the clip's first frame.")
+    end: float = Field(description="The time of its last frame.")
+    started_at: Moment | None = Field(description="The true time of `start`, where it is known.")
+    parts: list[PlayedPart] = Field(description="Empty without footage.")
+    frame_times: list[float] = Field(description="Empty without footage.")
+    times: list[float] = Field(description="The times of the track's points.")
+    boxes: list[tuple[float, float, float, float]] = Field(
+        description="Left, top, right and bottom at each of `times`, in picture fractions."
+    )
+    seen: list[bool] = Field(description="False where the box is predicted.")
+    problem: str | None = Field(description="Why footage that should be there cannot be played.")
+
+
+class Sighting(Answer):
+    """Where one moment lies in a camera's footage."""
+
+    camera: str
+    video_id: int
+    video: str
+    seconds: float = Field(description="From the start of `video`.")
+
+
+def playback_of(reel: Reel, problem: str | None) -> Playback:
+    frame_times = reel.frame_times
+    start, end = frame_times[[0, -1]] if len(frame_times) else (reel.start, reel.end)
+    first = reel.excerpts[0]
+    return Playback(
+        camera=reel.camera.name,
+        start=start,
+        end=end,
+        started_at=true_time(first.video, reel.camera, start - first.offset_seconds),
+        parts=_played_parts(reel),
+        frame_times=frame_times.round(6).tolist(),
+        problem=problem,
+        **_points(reel, start, end),
+    )
+
+
+def _played_parts(reel: Reel) -> list[PlayedPart]:
+    return [
+        PlayedPart(
+            video_id=e.video.id,
+            video=e.video.name,
+            offset=e.offset_seconds,
+            start=round(e.times[0] - e.offset_seconds, 6),
+            end=round(e.times[-1] - e.offset_seconds, 6),
+        )
+        for e in reel.excerpts
+        if len(e.times)
+    ]
+
+
+def sightings(db: Connection, moment: datetime) -> list[Sighting]:
+    """The footage of each camera that was recording at a true time."""
+    return [
+        Sighting(camera=camera.name, video_id=video.id, video=video.name, seconds=seconds)
+        for camera in cameras.every(db)
+        for video in videos.every(db, camera.id)
+        if video.has_footage and (start := true_time(video, camera, 0))
+        if 0 <= (seconds := (moment - start).total_seconds()) < video.seconds
+    ]
+
+
+def true_time(video: Video, camera: Camera, seconds: float) -> datetime | None:
+    """When a time in a video was, if the video is dated."""
+    later = timedelta(seconds=camera.clock_offset_seconds + seconds)
+    return video.started_at and video.started_at + later
+
+
+def _points(reel: Reel, start: float, end: float) -> dict[str, list[object]]:
+    """The track's points between two times, and one beyond each to draw towards."""
+    if reel.track is None:
+        return {"times": [], "boxes": [], "seen": []}
+    whole = reel.track.trajectory
+    first, last = np.searchsorted(whole.times, [start, end])
+    rows = slice(max(first - 1, 0), last + 1)
+    return {
+        "times": whole.times[rows].round(6).tolist(),
+        "boxes": whole.boxes[rows].astype(float).round(4).tolist(),
+        "seen": whole.seen[rows].tolist(),
+    }
