@@ -20,7 +20,7 @@ _CONTAINERS = (
     "mpeg,mpegts,mpegvideo,mpjpeg,mxf,mxg,nut,obu,ogg,rm,vc1,vvc,wtv,yuv4mpegpipe"
 )
 _PICTURES = "image2,bmp_pipe,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
-_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file", "fflags": "+genpts"}
+_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
 
 
 @contextmanager

@@ -6,6 +6,7 @@ once. From then on a frame is known by its number, so every reader agrees on its
 
 from __future__ import annotations
 
+import itertools
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,9 +24,11 @@ from trackcore.footage.clock import FrameClock
 HIDDEN = -1
 """The frame number of a packet that is decoded but not shown, as before an edit list's start."""
 
+MOST_REORDERED = 16
+"""The farthest that a codec stores a frame from where it plays, in frames."""
+
 NO_STAMP = -(2**63)
 _ASSUMED_FRAME_SECONDS = 1 / 25
-_MOST_REORDERED_FRAMES = 16
 
 
 def demux(stream: VideoStream) -> Iterator[av.Packet[Any]]:
@@ -61,18 +64,22 @@ class PacketTable:
     def scan(cls, stream: VideoStream) -> tuple[Self, FrameClock]:
         rows = array("q")
         for p in demux(stream):
-            rows.extend((stamp_of(p), p.duration or 0, p.size, p.is_keyframe, p.is_discard))
-        stamps, durations, sizes, is_key, is_hidden = np.array(rows).reshape(-1, 5).T
+            pts, dts = (NO_STAMP if stamp is None else stamp for stamp in (p.pts, p.dts))
+            rows.extend((pts, dts, p.duration or 0, p.size, p.is_keyframe, p.is_discard))
+        pts, dts, durations, sizes, is_key, is_hidden = np.array(rows).reshape(-1, 6).T
         shown = is_hidden == 0
         if not shown.any():
             raise FootageError("the file holds no frames")
 
-        tick_seconds = float(stream.time_base or 1)
-        given_times = np.where(stamps == NO_STAMP, np.nan, stamps * tick_seconds)
-        times = repair_times(given_times[shown], durations[shown] * tick_seconds)
+        tick = float(stream.time_base or 1)
+        times = repair_times(
+            *(np.where(stamps == NO_STAMP, np.nan, stamps * tick)[shown] for stamps in (pts, dts)),
+            durations[shown] * tick,
+        )
+        stamps = np.where(pts == NO_STAMP, dts, pts)
         frames = np.full(len(stamps), HIDDEN, np.int32)
         frames[shown] = times.argsort(kind="stable").argsort()
-        table = cls(frames, stamps.copy(), sizes.astype(np.int32), is_key != 0)
+        table = cls(frames, stamps, sizes.astype(np.int32), is_key != 0)
         return table, FrameClock.of_times(_strictly_rising(np.sort(times) - times.min()))
 
     @property
@@ -87,29 +94,37 @@ class PacketTable:
         return rows[np.maximum(np.searchsorted(key_frames, frames, side="right") - 1, 0)]
 
 
-def repair_times(times: Floats, durations: Floats) -> Floats:
+def repair_times(shown_at: Floats, decoded_at: Floats, durations: Floats) -> Floats:
     """Give each packet a time: fill in the absent ones, and continue across a clock reset.
 
     Args:
-        times: (n,) seconds in file order, NaN where absent.
+        shown_at, decoded_at: (n,) both timestamps in seconds, in file order, NaN where absent.
         durations: (n,) seconds, 0 where absent.
     """
-    steps = np.diff(np.sort(times[~np.isnan(times)]))
-    known_steps = durations[durations > 0] if np.isnan(times).any() else steps[steps > 0]
-    usual = float(np.median(known_steps)) if len(known_steps) else _ASSUMED_FRAME_SECONDS
-
+    # Half a playing order is of no use, because the frames between could go anywhere.
+    is_whole = not np.isnan(shown_at).any()
+    given = shown_at if is_whole or np.isnan(decoded_at).all() else decoded_at
+    steps = durations if np.isnan(given).any() else np.diff(np.sort(given))
+    usual = float(np.median(steps[steps > 0])) if (steps > 0).any() else _ASSUMED_FRAME_SECONDS
     durations = np.where(durations > 0, durations, usual)
+    times = _filled(given, durations)
+
+    rising = times if np.isnan(decoded_at).all() else _filled(decoded_at, durations)
+    resets = np.flatnonzero(np.diff(rising) < -usual * MOST_REORDERED / 2) + 1
+    epochs = np.split(times, resets)
+    for before, epoch in itertools.pairwise(epochs):
+        epoch += before.max() + usual - epoch.min()
+    return np.concatenate(epochs)
+
+
+def _filled(times: Floats, durations: Floats) -> Floats:
+    """Absent times follow from the last one that is there, frame by frame."""
     elapsed = np.cumsum(durations) - durations
     stamped = np.flatnonzero(~np.isnan(times))
     if len(stamped) == 0:
         return elapsed
     anchors = stamped[np.maximum(np.searchsorted(stamped, np.arange(len(times)), "right") - 1, 0)]
-    times = times[anchors] + (elapsed - elapsed[anchors])
-
-    for reset in np.flatnonzero(np.diff(times) < -_MOST_REORDERED_FRAMES * usual) + 1:
-        restart = times[reset : reset + _MOST_REORDERED_FRAMES].min()
-        times[reset:] += times[:reset].max() + usual - restart
-    return times
+    return times[anchors] + (elapsed - elapsed[anchors])
 
 
 def _strictly_rising(times: Floats) -> Floats:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import heapq
 import itertools
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,8 +21,9 @@ from trackcore.arrays import Ints
 from trackcore.errors import FootageError
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.container import open_stream
+from trackcore.footage.decoding import decode_leniently, decode_run, in_playing_order
 from trackcore.footage.frame import Frame
-from trackcore.footage.packets import HIDDEN, NO_STAMP, PacketTable, demux, stamp_of
+from trackcore.footage.packets import HIDDEN, MOST_REORDERED, NO_STAMP, PacketTable, demux, stamp_of
 
 # A seek is not worth its risk for fewer packets than this: passing over them costs a millisecond.
 _SEEK_BEYOND_PACKETS = 500
@@ -52,16 +53,10 @@ class Footage:
         """Scan a file, or raise `FootageError` with the reason why it is not readable."""
         with open_stream(path) as stream:
             packets, clock = PacketTable.scan(stream)
-            # An AVI file's count includes the empty chunks that stand for dropped frames.
-            is_avi = stream.container.format.name == "avi"
-            present = int(packets.stamps.max()) + 1 if is_avi else 0
-            missing = max(stream.frames - max(present, len(packets.frames)), 0)
+            missing = _missing_frames(stream, packets, clock)
             created_at = _creation_time(stream)
         with open_stream(path) as stream:
-            first = next((f for packet in demux(stream) for f in _decode(stream, packet)), None)
-            first = first or next(iter(_decode(stream, None)), None)
-            if first is None:
-                raise FootageError("none of its frames can be decoded")
+            first = _first_frame(stream)
             size = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
         turns = round(first.rotation / 90) % 4
         width, height = reversed(size) if turns % 2 else size
@@ -92,39 +87,40 @@ class Footage:
     def _decode(
         self, numbers: Ints, wanted: set[int], damaged: set[int]
     ) -> Iterator[tuple[int, av.VideoFrame]]:
+        frames = self.packets.frames
         with open_stream(self.path) as stream:
             codec = stream.codec_context
             codec.thread_count = 1
-            # Raw streams and AVI reorder frames without saying so. There, frames are numbered in
-            # the order in which they leave the decoder, so none may be skipped.
-            counting = codec.has_b_frames and not self.packets.is_reordered
-            rows = self.rows_needed(numbers, spare=codec.reorder_depth + 1 if counting else 0)
-            pending: list[int] = []
-            for row, packet in itertools.chain(self.packets_at(stream, rows), [(-1, None)]):
-                number = int(self.packets.frames[row])
-                if packet is not None:
-                    packet.pts, packet.dts = number, None
-                    codec.skip_frame = "DEFAULT" if counting or number in wanted else "NONREF"
-                try:
-                    frames = codec.decode(packet)
-                except av.FFmpegError:
-                    damaged.add(number)
-                    continue
-                if counting and packet is not None:
-                    heapq.heappush(pending, number)
-                for frame in frames:
-                    shown = heapq.heappop(pending) if pending else frame.pts
-                    if shown is not None:
-                        if frame.is_corrupt:
-                            damaged.add(shown)
-                        yield shown, frame
+            hides_order = codec.has_b_frames and not self.packets.is_reordered
+            spare = codec.reorder_depth + 1 if hides_order else 0
+            rows = self.rows_needed(numbers, spare)
+            keys = {int(frames[0]), *frames[self.packets.is_key].tolist()}
+            packets = self.packets_at(stream, rows)
+            for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
+                # Frames that play before the key frame refer to packets that are left out.
+                unsure = range(int(frames[run[0]]) + hides_order * MOST_REORDERED if run[0] else 0)
+                numbered = (
+                    (number, packet)
+                    for row, packet in itertools.islice(packets, len(run))
+                    if (number := int(frames[row])) not in unsure or hides_order
+                )
+                errors: set[int] = set()
+                decoded = decode_run(codec, numbered, None if hides_order else wanted, errors)
+                yield from in_playing_order(decoded, keys) if hides_order else decoded
+                damaged.update(number for number in errors if number not in unsure)
 
     def rows_needed(self, numbers: Ints, spare: int) -> Ints:
-        """The packets from each wanted frame's key frame up to its own, and `spare` more."""
+        """The packets from each wanted frame's key frame up to its own.
+
+        `spare` is for `in_playing_order`: it adds so many packets after, and a key frame before.
+        """
         frames = self.packets.frames
         own_rows = np.argsort(frames, kind="stable")[np.count_nonzero(frames == HIDDEN) :][numbers]
+        if spare:
+            numbers = frames[self.packets.key_rows_for(numbers - MOST_REORDERED)] - 1
+        key_rows = self.packets.key_rows_for(numbers)
         edges = np.zeros(len(frames) + 1, np.int64)
-        np.add.at(edges, np.minimum(self.packets.key_rows_for(numbers), own_rows), 1)
+        np.add.at(edges, np.minimum(key_rows, own_rows), 1)
         np.add.at(edges, np.minimum(own_rows + 1 + spare, len(frames)), -1)
         return np.flatnonzero(edges.cumsum() > 0)
 
@@ -155,11 +151,25 @@ class Footage:
             yield from enumerate(demux(from_the_top))
 
 
-def _decode(stream: VideoStream, packet: av.Packet[Any] | None) -> list[av.VideoFrame]:
-    try:
-        return stream.codec_context.decode(packet)
-    except av.FFmpegError:
-        return []
+def _first_frame(stream: VideoStream) -> av.VideoFrame:
+    for packet in itertools.chain(demux(stream), [None]):
+        for frame in decode_leniently(stream.codec_context, packet):
+            return frame
+    raise FootageError("none of its frames can be decoded")
+
+
+def _missing_frames(stream: VideoStream, packets: PacketTable, clock: FrameClock) -> int:
+    """How many frames the container promises beyond those that are there."""
+    last_stamp = int(packets.stamps.max())
+    if stream.container.format.name == "avi":  # Its count includes a blank for each dropped frame.
+        return max(stream.frames - max(last_stamp + 1, len(packets.frames)), 0)
+    # Matroska gives a length instead.
+    if length := re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", stream.metadata.get("DURATION", "")):
+        hours, minutes, seconds = map(float, length.groups())
+        absent = hours * 3600 + minutes * 60 + seconds - last_stamp * float(stream.time_base or 0)
+        step = max(clock.frame_seconds, 0.001)
+        return round(absent / step) - 1 if absent > max(1, 3 * step) else 0
+    return max(stream.frames - len(packets.frames), 0)
 
 
 def _creation_time(stream: VideoStream) -> datetime | None:
