@@ -2,7 +2,10 @@
 
 import dataclasses
 import json
+import os
 import re
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -50,6 +53,12 @@ def local_time(moment: datetime | None, zone: str) -> str | None:
     return None if moment is None else f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M:%S}"
 
 
+def shell_words(*words: object) -> str:
+    """A command that can be pasted into this system's shell."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return plain(join([str(word) for word in words]))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -59,6 +68,8 @@ def _jsonable(value: Any) -> Any:
         return value.model_dump(mode="json")
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     raise TypeError(f"{type(value).__name__} has no JSON form")

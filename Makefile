@@ -1,0 +1,36 @@
+# Each target creates the environment that it needs. EXTRAS="dev,postgres" installs more for tests.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= py -3
+BIN := .venv/Scripts
+else
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$name -c 'import tomllib' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+endif
+EXTRAS ?= dev
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/trackgrep demo --archive trackgrep-demo
+
+test: .venv/installed-$(EXTRAS)
+	$(BIN)/python -m pytest
+
+lint: .venv/installed-$(EXTRAS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/pyvenv.cfg:
+	$(if $(PYTHON),,$(error trackgrep needs Python 3.11 or later; name one with PYTHON=...))
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable .
+	@echo done > $@
+
+.venv/installed-%: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@echo done > $@

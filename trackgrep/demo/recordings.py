@@ -1,0 +1,49 @@
+"""The demo's footage, and a search to try on it."""
+
+import json
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+
+from trackcore.arrays import Pixels
+from trackcore.footage.writer import write_h264
+from trackgrep.demo.figure import draw_figure
+from trackgrep.demo.hall import paint_hall
+from trackgrep.demo.walks import RECORDING_SECONDS, walks_of
+
+CAMERA = "demo hall"
+NAMES = ("hall_2026-03-02_09-00-00.mp4", "hall_2026-03-02_09-05-00.mp4")
+FPS = 10
+
+
+def record(folder: Path) -> list[Path]:
+    """Render those of the recordings that the folder lacks, and return them all."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = [folder / name for name in NAMES]
+    hall = paint_hall()
+
+    def render(recording: int) -> None:
+        if not files[recording].exists():
+            write_h264(files[recording], _frames(hall, recording), crf=21)
+
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(render, range(len(files))))
+    return files
+
+
+def example_sketches() -> dict[str, list[list[float]]]:
+    """Paths to try on the hall, by what they ask."""
+    return json.loads((resources.files("trackgrep.data") / "sketches.json").read_bytes())
+
+
+def _frames(hall: Pixels, recording: int) -> Iterator[tuple[float, Pixels]]:
+    walks = walks_of(recording)
+    for time in np.arange(0, RECORDING_SECONDS, 1 / FPS).tolist():
+        picture = hall.copy()
+        present = [walk for walk in walks if walk.times[0] < time < walk.times[-1]]
+        for walk in sorted(present, key=lambda walk: -walk.place_at(time)[1]):
+            draw_figure(picture, walk, time)
+        yield time, picture
