@@ -17,7 +17,7 @@ class LostCorrection(Answer):
     """A track was moved to a route, and indexing again left no track at that time and place."""
 
     route: str | None
-    video_id: int
+    video: str | None = Field(description="Null if the video has been removed.")
     seconds: float
     point: tuple[float, float]
 

@@ -1,0 +1,142 @@
+"""Counting trips between a camera's saved places, and crossings of its saved lines."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from retrieval.counting.axis import UNDATED, Axis
+from retrieval.counting.models import CountQuery, Counts, Crossing, CrossingCounts, TripCounts
+from retrieval.describing import SHORTEST_EVENT_SECONDS, clip_url, parts_of
+from retrieval.filters.conditions import saved_tests
+from retrieval.filters.events import WAYS
+from retrieval.filters.selection import Selection
+from retrieval.filters.trips import NOWHERE, events_at, trips_of
+from retrieval.index.grid import rows_of
+from retrieval.index.shard import Shard
+from retrieval.query import Way
+from retrieval.spans import Spans
+from retrieval.view import CameraView
+from trackcore.arrays import Ints
+from trackcore.errors import ConflictError
+
+MOST_DEFAULT_INTERVALS = 24
+
+
+class Census:
+    def __init__(self, view: CameraView, query: CountQuery, video_id: int | None) -> None:
+        self._view, self._query, self._video_id = view, query, video_id
+        self._selection = Selection(view, query, video_id)
+        self._tests = saved_tests(query.places, view)
+        if not self._tests:
+            raise ConflictError(
+                f'"{view.camera.name}" has no lines or areas to count at; '
+                "save some with `trackgrep places save`"
+            )
+
+    def counts(self) -> Counts:
+        view, timeline = self._view, self._view.timeline.only(self._video_id)
+        axis = Axis.of(
+            [timeline],
+            self._query,
+            most=MOST_DEFAULT_INTERVALS,
+            length=self._query.interval_seconds,
+        )
+        nothing = [np.empty(0, np.int64)]
+        trips: dict[tuple[int, int], list[Ints]] = defaultdict(list)
+        crossings = {(line, way): list(nothing) for line in self._lines() for way in WAYS}
+        for shard, windows, events in self._events():
+            for ends, moments in self._trips(shard, windows, events):
+                trips[ends].append(axis.places(timeline, shard, moments))
+            for (line, way), places in crossings.items():
+                places.append(
+                    axis.places(timeline, shard, self._crossings(events[line], windows, way))
+                )
+        names = dict(enumerate(self._tests)) | {NOWHERE: None}
+        trip_places = {
+            ends: np.concatenate(trips[ends])
+            for ends in sorted(trips, key=lambda e: (NOWHERE in e, e))
+        }
+        return Counts(
+            camera=view.camera.name,
+            time_zone=view.camera.time_zone,
+            dated=axis.dated,
+            intervals=axis.intervals(),
+            trips=[
+                TripCounts(
+                    origin=names[a], destination=names[b], total=len(p), counts=axis.counts(p)
+                )
+                for (a, b), p in trip_places.items()
+            ],
+            crossings=[
+                self._crossing_counts(line, way, np.concatenate(places), axis)
+                for (line, way), places in crossings.items()
+            ],
+            undated=sum(np.count_nonzero(places == UNDATED) for places in trip_places.values()),
+            searched=view.searched,
+        )
+
+    def wrong_way_crossings(self) -> list[Crossing]:
+        """Earliest first."""
+        wrong = [(line, way) for line in self._lines() for way in WAYS if self._is_wrong(line, way)]
+        if not wrong:
+            raise ConflictError("no line has a permitted direction; save one with --permitted")
+        found = []
+        for shard, windows, events in self._events():
+            for line, way in wrong:
+                own = self._crossings(events[line], windows, way)
+                positions = self._view.timeline.positions(shard, own.rows, own.starts)
+                for position, row, moment in zip(positions, own.rows, own.starts, strict=True):
+                    found.append((position, self._crossing(line, way, shard, row, moment)))
+        return [crossing for _, crossing in sorted(found, key=lambda pair: pair[0])]
+
+    def _lines(self) -> list[str]:
+        return [name for name in self._tests if self._view.places[name].line]
+
+    def _is_wrong(self, line: str, way: Way) -> bool:
+        return self._view.places[line].permitted not in (None, way)
+
+    def _events(self) -> Iterator[tuple[Shard, Spans, dict[str, Spans]]]:
+        for section in self._view.sections:
+            shard = section.shard
+            windows = self._selection.windows(shard, rows_of(section.alive))
+            windows = self._selection.passing(shard, windows)
+            events = events_at(shard, windows.rows, list(self._tests.values()))
+            yield shard, windows, dict(zip(self._tests, events, strict=True))
+
+    def _trips(
+        self, shard: Shard, windows: Spans, events: dict[str, Spans]
+    ) -> Iterator[tuple[tuple[int, int], Spans]]:
+        trips = trips_of(shard, windows.rows, list(events.values()))
+        base = len(events) + 1
+        codes = (trips.origins - NOWHERE) * base + trips.destinations - NOWHERE
+        moments = self._selection.timely(trips.moments.valued(codes), windows)
+        for code in np.flatnonzero(np.bincount(moments.values)).tolist():
+            yield (code // base + NOWHERE, code % base + NOWHERE), moments[moments.values == code]
+
+    def _crossings(self, events: Spans, windows: Spans, way: Way) -> Spans:
+        return self._selection.timely(events[events.values == WAYS[way]], windows)
+
+    def _crossing_counts(self, line: str, way: Way, places: Ints, axis: Axis) -> CrossingCounts:
+        return CrossingCounts(
+            line=line,
+            way=way,
+            wrong_way=self._is_wrong(line, way),
+            total=len(places),
+            counts=axis.counts(places),
+        )
+
+    def _crossing(self, line: str, way: Way, shard: Shard, row: int, moment: float) -> Crossing:
+        view, track_id = self._view, int(shard.ids[row])
+        part = parts_of(shard, row, moment, moment)[0]
+        end = min(moment + SHORTEST_EVENT_SECONDS, shard.ends[row])
+        return Crossing(
+            line=line,
+            way=way,
+            track=track_id,
+            source_id=shard.source_id(row),
+            video=view.timeline.videos[part.video_id].name,
+            seconds=part.start,
+            at=view.timeline.moment(part.video_id, part.start),
+            clip_url=clip_url(view, track_id, part.video_id, moment, end),
+        )

@@ -1,0 +1,29 @@
+"""When the close matches of a query happened."""
+
+import numpy as np
+
+from retrieval.counting.axis import UNDATED, Axis
+from retrieval.inquiry import Inquiry
+from retrieval.results import Histogram
+from retrieval.view import searched_in
+
+MOST_BARS = 120
+
+
+def histogram_of(inquiries: list[Inquiry]) -> Histogram:
+    timelines = [inquiry.view.timeline.only(inquiry.video_id) for inquiry in inquiries]
+    axis = Axis.of(timelines, inquiries[0].query, most=MOST_BARS)
+    each = [
+        axis.places(inquiry.view.timeline, finding.shard, finding.spans)
+        for inquiry in inquiries
+        for finding in inquiry.best(0, complete=True)
+    ]
+    places = np.concatenate([np.empty(0, np.int64), *each])
+    return Histogram(
+        total=len(places),
+        dated=axis.dated,
+        intervals=axis.intervals(),
+        counts=axis.counts(places),
+        undated=np.count_nonzero(places == UNDATED),
+        searched=searched_in([inquiry.view for inquiry in inquiries]),
+    )

@@ -1,0 +1,194 @@
+"""When tracks were in an area, and when they crossed a line."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from retrieval.figures import Points
+from retrieval.index.grid import CELL, Bits
+from retrieval.index.paths import UNIT
+from retrieval.index.shard import Shard
+from retrieval.query import Way
+from retrieval.spans import Spans
+from trackcore.arrays import Floats, Ints
+from trackcore.maths.kernel import kernel
+
+JITTER = 0.015
+"""A track has left a line only once it is this far from it, in picture diagonals."""
+JITTER_SECONDS = 2.0
+"""Nor has it left an area if it is back this soon, and stayed near where it went out."""
+WAYS: dict[Way, int] = {"left_to_right": 1, "right_to_left": -1}
+
+# Stored points are whole numbers of UNITs, so after this nudge none lies exactly on an edge.
+_NUDGE = np.sqrt([2.0, 3.0]) / 100
+_TILE_BITS = 10
+
+
+class AreaTest:
+    """A polygon in picture fractions, ready to be tested against traces."""
+
+    def __init__(self, corners: Points, scale: Floats) -> None:
+        self._corners = _on_picture(corners, scale)
+        self._ring = np.vstack([self._corners, self._corners[:1]]) / UNIT + _NUDGE
+        self._edge_tiles = _summed_edge_tiles(self._ring)
+
+    def nearby(self, shard: Shard) -> Bits:
+        return shard.grid.within(self._corners)
+
+    def events(self, shard: Shard, rows: Ints) -> Spans:
+        """Each visit, by row and then by time."""
+        return _collected(_visits, shard, rows, self._ring, self._edge_tiles)
+
+
+class LineTest:
+    """A line in picture fractions, ready to be tested against traces."""
+
+    def __init__(self, ends: Points, scale: Floats) -> None:
+        self._ends = _on_picture(ends, scale)
+
+    def nearby(self, shard: Shard) -> Bits:
+        spacing = CELL / 2
+        count = int(math.dist(*self._ends) / spacing) + 2
+        return shard.grid.near(np.linspace(*self._ends, count), spacing)
+
+    def events(self, shard: Shard, rows: Ints) -> Spans:
+        """Each moment of crossing, by row and then by time. Its value is one of `WAYS`."""
+        return _collected(_crossings, shard, rows, self._ends / UNIT + _NUDGE)
+
+
+def _on_picture(points: Points, scale: Floats) -> Floats:
+    """In diagonals. What is drawn up to the picture's edge takes in the tracks on that edge."""
+    fractions = np.array(points)
+    return fractions * scale + 2 * UNIT * ((fractions == 1).astype(int) - (fractions == 0))
+
+
+def _summed_edge_tiles(ring: Floats) -> Ints:
+    """A summed-area table of the tiles that the ring's edges touch."""
+    side = 2 ** (16 - _TILE_BITS)
+    along = np.linspace(ring[:-1], ring[1:], 4 * side).reshape(-1, 2) / 2**_TILE_BITS
+    touched = np.zeros((side + 1, side + 1), np.int32)
+    for margin in ((-0.2, -0.2), (-0.2, 0.2), (0.2, -0.2), (0.2, 0.2)):
+        x, y = (along + margin).clip(0, side - 1).astype(int).T
+        touched[y + 1, x + 1] = 1
+    return touched.cumsum(0).cumsum(1)
+
+
+def _collected(find: Callable[..., int], shard: Shard, rows: Ints, *figure: Any) -> Spans:
+    traces = shard.traces
+    room = 2 * len(rows)
+    while True:
+        found = np.empty((4, room + 1))
+        count = find(traces.points, traces.times, traces.offsets, rows, *figure, found)
+        if count <= room:
+            break
+        room = count
+    event_rows = found[0, :count].astype(np.int64)
+    begins, ends = shard.starts[event_rows], shard.ends[event_rows]
+    starts, stops = np.minimum(found[1:3, :count] + begins, ends)
+    return Spans(event_rows, starts, stops, found[3, :count])
+
+
+@kernel
+def _crossings(
+    points: Ints, times: Floats, offsets: Ints, rows: Ints, line: Floats, out: Floats
+) -> int:
+    """Returns how many there are, even if `out`, whose last column is spare, cannot hold them."""
+    ax, ay = line[0, 0], line[0, 1]
+    length = math.hypot(line[1, 0] - ax, line[1, 1] - ay)
+    ux, uy = (line[1, 0] - ax) / length, (line[1, 1] - ay) / length
+    count = 0
+    for row in rows:
+        first, last = offsets[row], offsets[row + 1] - 1
+        before = (points[first, 1] - ay) * ux - (points[first, 0] - ax) * uy
+        side, net, moment = before > 0, 0, 0.0
+        for i in range(first + 1, last + 1):
+            rightward = (points[i, 1] - ay) * ux - (points[i, 0] - ax) * uy
+            if (rightward > 0) != (before > 0):
+                share = before / (before - rightward)
+                x = (1 - share) * points[i - 1, 0] + share * points[i, 0]
+                y = (1 - share) * points[i - 1, 1] + share * points[i, 1]
+                if 0 <= (x - ax) * ux + (y - ay) * uy <= length:
+                    net += 1 if rightward > 0 else -1
+                    moment = (1 - share) * times[i - 1] + share * times[i]
+            before = rightward
+            if abs(rightward) > JITTER / UNIT or i == last:
+                if net != 0 and (rightward > 0) != side:
+                    slot = min(count, out.shape[1] - 1)
+                    out[0, slot], out[1, slot], out[2, slot] = row, moment, moment
+                    out[3, slot] = -1 if side else 1
+                    count += 1
+                side, net = rightward > 0, 0
+    return count
+
+
+@kernel
+def _visits(
+    points: Ints, times: Floats, offsets: Ints, rows: Ints, ring: Floats, tiles: Ints, out: Floats
+) -> int:
+    """Returns how many there are, even if `out`, whose last column is spare, cannot hold them."""
+    count = slot = 0
+    for row in rows:
+        first, last = offsets[row], offsets[row + 1] - 1
+        inside = _encloses(ring, points[first, 0], points[first, 1])
+        left_at, left_after = -np.inf, first
+        if inside:
+            slot, count = min(count, out.shape[1] - 1), count + 1
+            out[0, slot], out[1, slot], out[3, slot] = row, times[first], 0
+        for i in range(first, last):
+            x0, y0, x1, y1 = points[i, 0], points[i, 1], points[i + 1, 0], points[i + 1, 1]
+            left, right = min(x0, x1) >> _TILE_BITS, (max(x0, x1) >> _TILE_BITS) + 1
+            top, bottom = min(y0, y1) >> _TILE_BITS, (max(y0, y1) >> _TILE_BITS) + 1
+            if tiles[bottom, right] + tiles[top, left] == tiles[top, right] + tiles[bottom, left]:
+                continue
+            share = -1.0
+            while (
+                share := _next_edge(ring, float(x0), float(y0), float(x1), float(y1), share)
+            ) < 2:
+                moment = (1 - share) * times[i] + share * times[i + 1]
+                inside = not inside
+                if not inside:
+                    out[2, slot], left_at, left_after = moment, moment, i
+                elif moment - left_at > JITTER_SECONDS or _strays(points, left_after + 1, i + 1):
+                    slot, count = min(count, out.shape[1] - 1), count + 1
+                    out[0, slot], out[1, slot], out[3, slot] = row, moment, 0
+        if inside:
+            out[2, slot] = np.inf
+    return count
+
+
+@kernel
+def _encloses(ring: Floats, x: int, y: int) -> bool:
+    inside = False
+    for k in range(len(ring) - 1):
+        ax, ay, bx, by = ring[k, 0], ring[k, 1], ring[k + 1, 0], ring[k + 1, 1]
+        if (ay > y) != (by > y) and x < ax + (y - ay) / (by - ay) * (bx - ax):
+            inside = not inside
+    return inside
+
+
+@kernel
+def _next_edge(ring: Floats, x0: float, y0: float, x1: float, y1: float, after: float) -> float:
+    """The least share of the way from one point to the next, above `after`, that is on an edge."""
+    least = np.inf
+    dx, dy = x1 - x0, y1 - y0
+    for k in range(len(ring) - 1):
+        ax, ay, bx, by = ring[k, 0] - x0, ring[k, 1] - y0, ring[k + 1, 0] - x0, ring[k + 1, 1] - y0
+        side_a, side_b = dx * ay - dy * ax, dx * by - dy * bx
+        if (side_a > 0) != (side_b > 0):
+            share = (ax * by - ay * bx) / (side_b - side_a)
+            if share > after and 0 <= share <= 1:
+                least = min(least, share)
+    return least
+
+
+@kernel
+def _strays(points: Ints, first: int, end: int) -> bool:
+    """Whether a track that was outside at these points went any distance there."""
+    for i in range(first, end):
+        dx = np.int64(points[i, 0]) - np.int64(points[first - 1, 0])
+        dy = np.int64(points[i, 1]) - np.int64(points[first - 1, 1])
+        if math.hypot(dx, dy) > 2 * JITTER / UNIT:
+            return True
+    return False

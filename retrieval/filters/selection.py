@@ -1,0 +1,97 @@
+"""All of a query's filters together, applied from the cheapest to the dearest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from retrieval.filters import times
+from retrieval.filters.conditions import Condition
+from retrieval.index.grid import Bits, are_set
+from retrieval.index.shard import Shard
+from retrieval.index.shelf import Section
+from retrieval.query import Filters
+from retrieval.spans import Spans
+from retrieval.view import CameraView
+from trackcore.arrays import Ints
+
+
+class Selection:
+    """Rows pass through `possible`, `windows` and `events`, always in rising order."""
+
+    def __init__(
+        self,
+        view: CameraView,
+        filters: Filters,
+        video_id: int | None,
+        conditions: Sequence[Condition] = (),
+        left_out: Sequence[int] = (),
+    ) -> None:
+        self._view, self._filters, self._conditions = view, filters, conditions
+        self._video_id = video_id
+        self._left_out = np.array(left_out, np.int64)
+        self._periods = times.allowed_periods(filters, view.timeline)
+        self._route = None if filters.route is None else view.routes.label(filters.route)
+        self._is_timed = bool(self._periods is not None or video_id or filters.seconds)
+        bounds = (filters.min_speed, filters.max_speed, filters.min_size, filters.max_size)
+        self.is_everything = not (
+            self._is_timed or conditions or any(b is not None for b in (*bounds, self._route))
+        )
+
+    def possible(self, section: Section) -> Bits:
+        """The tracks that exist, and come near every area and line."""
+        bits = section.alive.copy()
+        for condition in self._conditions:
+            for nearby in condition.nearby(section.shard):
+                bits &= nearby
+        if len(self._left_out):
+            rows = section.shard.rows_of(self._left_out)
+            np.bitwise_and.at(bits, rows >> 3, ~(1 << (rows & 7)).astype(np.uint8))
+        return bits
+
+    def among(self, section: Section, rows: Ints) -> Ints:
+        return rows[are_set(self.possible(section), rows)]
+
+    def windows(self, shard: Shard, rows: Ints) -> Spans:
+        """The tracks of the right speed, size and time, each with the window for its match."""
+        rows = self._in_ranges(shard, rows)
+        if self._periods is None:
+            windows = Spans.of(rows, np.full(len(rows), -np.inf), np.full(len(rows), np.inf))
+        else:
+            windows = times.in_periods(shard, rows, self._view.timeline, self._periods)
+        if self._video_id or self._filters.seconds:
+            windows = times.in_video(shard, windows, self._video_id, self._filters.seconds)
+        return windows
+
+    def events(self, shard: Shard, windows: Spans) -> Spans:
+        """Each track's first event in its window, or all of it if no condition has events."""
+        rows = self._passing(shard, windows.rows, self._conditions[:-1])
+        if not self._conditions:
+            return Spans.whole(shard, rows)
+        return self.timely(self._conditions[-1].events(shard, rows), windows).first_of_each()
+
+    def timely(self, events: Spans, windows: Spans) -> Spans:
+        return events[events.overlap(windows)] if self._is_timed else events
+
+    def passing(self, shard: Shard, windows: Spans) -> Spans:
+        """The windows of the tracks that meet every condition, at whatever time."""
+        rows = self._passing(shard, windows.rows, self._conditions)
+        return windows if len(rows) == len(windows) else windows.for_rows(rows)
+
+    def _passing(self, shard: Shard, rows: Ints, conditions: Sequence[Condition]) -> Ints:
+        for condition in conditions:
+            rows = condition.events(shard, rows).first_of_each().rows
+        if self._route is not None:
+            rows = rows[self._view.routes.of_tracks(shard, rows) == self._route]
+        return rows
+
+    def _in_ranges(self, shard: Shard, rows: Ints) -> Ints:
+        filters = self._filters
+        for column, least, most in (
+            (shard.speeds, filters.min_speed, filters.max_speed),
+            (shard.sizes, filters.min_size, filters.max_size),
+        ):
+            if least is not None or most is not None:
+                values = column[rows]
+                fits = (values >= (least or 0)) & (values <= (np.inf if most is None else most))
+                rows = rows[np.flatnonzero(fits)]
+        return rows

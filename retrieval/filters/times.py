@@ -1,0 +1,130 @@
+"""Filters on time. Each gives a track the *window* in which its match must fall."""
+
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from retrieval.index.shard import Shard
+from retrieval.query import Filters
+from retrieval.spans import Spans
+from retrieval.timeline import UNDATED_FROM, Timeline
+from trackcore.arrays import Floats, Ints
+from trackcore.errors import InvalidInputError
+from trackcore.maths.kernel import kernel
+
+_DAY_SECONDS = 86400
+# Clocks change by whole quarters of an hour, on the quarter.
+_QUARTER_SECONDS = 900
+
+
+def calendar_range(filters: Filters, zone: ZoneInfo) -> tuple[float, float]:
+    """`since` and `until` in seconds since 1970."""
+    since, until = (
+        (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() if moment else no_end
+        for moment, no_end in ((filters.since, -np.inf), (filters.until, UNDATED_FROM))
+    )
+    if since >= until:
+        raise InvalidInputError("until: must be later than since")
+    return since, until
+
+
+def allowed_periods(filters: Filters, timeline: Timeline) -> Floats | None:
+    """(n, 2) the stretches of the calendar that the filters allow, in order; None if any is."""
+    if not (filters.since or filters.until or filters.time_of_day):
+        return None
+    since, until = calendar_range(filters, timeline.zone)
+    if not filters.time_of_day:
+        return np.array([[since, until]])
+    first_days, last_days = (timeline.recorded(dated=True) // _DAY_SECONDS).astype(int).T.tolist()
+    spans = set(zip(first_days, last_days, strict=True))
+    days = sorted({day for first, last in spans for day in range(first - 2, last + 2)})
+    daily = [
+        period
+        for day in days
+        for period in _hours_on(
+            date(1970, 1, 1) + timedelta(day), filters.time_of_day, timeline.zone
+        )
+    ]
+    periods = np.reshape(daily, (-1, 2)).clip(since, until)
+    return periods[periods[:, 0] < periods[:, 1]]
+
+
+def _hours_on(day: date, hours: tuple[time, time], zone: ZoneInfo) -> list[tuple[float, float]]:
+    """When the wall clock shows these hours. On the day that it is put back, that may be twice."""
+    opens = datetime.combine(day, hours[0], zone)
+    closes = datetime.combine(day + timedelta(hours[1] < hours[0]), hours[1], zone)
+    edges = sorted({edge.replace(fold=f).timestamp() for edge in (opens, closes) for f in (0, 1)})
+    if len(edges) == 2:
+        return [(edges[0], edges[1])]
+    first_quarter = edges[0] + -edges[0] % _QUARTER_SECONDS
+    cuts = sorted({*edges, *np.arange(first_quarter, edges[-1], _QUARTER_SECONDS).tolist()})
+    return [
+        (start, end)
+        for start, end in pairwise(cuts)
+        if opens <= datetime.fromtimestamp(start, zone) < closes
+    ]
+
+
+def in_periods(shard: Shard, rows: Ints, timeline: Timeline, periods: Floats) -> Spans:
+    """The tracks that meet a period, each from the first that it meets to the last."""
+    windows = Spans.of(np.empty_like(rows), np.empty(len(rows)), np.empty(len(rows)))
+    count = _meet(
+        *(rows, shard.video_ids, shard.starts, shard.ends, timeline.origins, periods),
+        *(windows.rows, windows.starts, windows.ends),
+    )
+    return Spans.of(windows.rows[:count], windows.starts[:count], windows.ends[:count])
+
+
+def in_video(
+    shard: Shard, windows: Spans, video_id: int | None, seconds: tuple[float, float] | None
+) -> Spans:
+    """The windows cut down to a video, or to some seconds of it or of any video."""
+    own, video_ids = windows, shard.video_ids[windows.rows]
+    offsets = np.zeros(len(windows))
+    handovers = np.full(len(windows), np.inf)
+    if (later := np.flatnonzero(np.isin(shard.later_rows, windows.rows))).size:
+        rows = np.append(windows.rows, shard.later_rows[later])
+        order = np.argsort(rows, kind="stable")
+        own = windows.for_rows(rows[order])
+        video_ids = np.append(video_ids, shard.later_video_ids[later])[order]
+        offsets = np.append(offsets, shard.later_offsets[later])[order]
+        handovers = np.where(np.diff(own.rows, append=-1) == 0, np.roll(offsets, -1), np.inf)
+    first, end = seconds or (0, np.inf)
+    opens = np.maximum(own.starts, offsets + first)
+    closes = np.minimum(np.minimum(own.ends, handovers), offsets + end)
+    meets = (opens < closes) & (shard.starts[own.rows] < closes) & (shard.ends[own.rows] >= opens)
+    if video_id is not None:
+        meets &= video_ids == video_id
+    return Spans.of(own.rows, opens, closes)[meets].first_of_each()
+
+
+@kernel
+def _meet(
+    rows: Ints,
+    video_ids: Ints,
+    starts: Floats,
+    ends: Floats,
+    origins: Floats,
+    periods: Floats,
+    out_rows: Ints,
+    opens: Floats,
+    closes: Floats,
+) -> int:
+    count = first = 0
+    for row in rows:
+        origin = origins[video_ids[row]]
+        # Tracks come nearly in the order of time, so the period is seldom far from the last one.
+        while first > 0 and periods[first - 1, 1] > origin + starts[row]:
+            first -= 1
+        while first < len(periods) and periods[first, 1] <= origin + starts[row]:
+            first += 1
+        end = first
+        while end < len(periods) and periods[end, 0] <= origin + ends[row]:
+            end += 1
+        if end > first:
+            out_rows[count] = row
+            opens[count], closes[count] = periods[first, 0] - origin, periods[end - 1, 1] - origin
+            count += 1
+    return count

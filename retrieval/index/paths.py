@@ -1,0 +1,152 @@
+"""Many timed paths in three flat arrays, and the two forms in which the index keeps each track.
+
+A *trace* is the track as it was, less the points that add nothing; areas and lines are tested
+against it. An *outline* is the way that it took, in even steps and free of jitter and pauses;
+sketches are compared with it.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from trackcore.arrays import Flags, Floats, Ints
+from trackcore.maths.kernel import kernel
+
+STEP = 1 / 64
+"""The distance between the samples of an outline, in picture diagonals."""
+UNIT = 1 / 65535
+"""Points are stored as 16-bit multiples of this many picture diagonals."""
+_TRACE_ERROR = 0.0002
+_MOST_POINTS_DROPPED = 64
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Paths:
+    """Path i is `points[offsets[i]:offsets[i + 1]]`, and has at least one point.
+
+    Attributes:
+        points: (n, 2) in `UNIT`s.
+        times: (n,) seconds from the start of each path.
+    """
+
+    points: Ints
+    times: Floats
+    offsets: Ints
+
+    @classmethod
+    def packed(cls, samples: Floats, offsets: Ints) -> Self:
+        """From (n, 3) samples: x and y in diagonals, and seconds."""
+        points = np.rint(samples[:, :2] / UNIT).astype(np.uint16)
+        return cls(points, samples[:, 2].astype(np.float32), offsets)
+
+    @classmethod
+    def concatenate(cls, pieces: list[Self]) -> Self:
+        return cls(
+            np.concatenate([piece.points for piece in pieces]),
+            np.concatenate([piece.times for piece in pieces]),
+            offsets_of(np.concatenate([np.diff(piece.offsets) for piece in pieces])),
+        )
+
+    def __getitem__(self, row: int) -> Floats:
+        """(n, 2) one path, in diagonals."""
+        return self.points[self.offsets[row] : self.offsets[row + 1]] * UNIT
+
+    def sizes(self, rows: Ints) -> Ints:
+        return self.offsets[rows + 1] - self.offsets[rows]
+
+
+def offsets_of(sizes: Ints | list[int]) -> Ints:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def outline_of(points: Floats) -> Floats:
+    """(m, 2) the outline of one path in diagonals, such as a sketch."""
+    samples = np.column_stack([points, np.zeros(len(points))])
+    return outlines(samples, np.array([0, len(points)]))[0][:, :2]
+
+
+def outlines(samples: Floats, offsets: Ints) -> tuple[Floats, Ints]:
+    """The outline of each path of (n, 3) samples, with its offsets. It has two samples or more."""
+    samples, offsets = _stepped(samples, offsets)
+    _smooth(samples, offsets)
+    return _stepped(samples, offsets)
+
+
+def traces(samples: Floats, offsets: Ints) -> tuple[Floats, Ints]:
+    """Each path without the samples that steady motion between their neighbours predicts."""
+    kept = np.zeros(len(samples), np.bool_)
+    _mark_needed(samples, offsets, kept)
+    return samples[kept], offsets_of(kept)[offsets]
+
+
+def lengths(samples: Floats, offsets: Ints) -> Floats:
+    steps = np.hypot(np.diff(samples[:, 0]), np.diff(samples[:, 1]))
+    travelled = np.concatenate([[0], steps.cumsum()])
+    return travelled[offsets[1:] - 1] - travelled[offsets[:-1]]
+
+
+def _stepped(samples: Floats, offsets: Ints) -> tuple[Floats, Ints]:
+    room = int(lengths(samples, offsets).sum() / STEP) + 3 * len(offsets)
+    stepped, stepped_offsets = np.empty((room, 3)), np.zeros_like(offsets)
+    _step_along(samples, offsets, stepped, stepped_offsets)
+    return stepped[: stepped_offsets[-1]], stepped_offsets
+
+
+@kernel
+def _step_along(samples: Floats, offsets: Ints, out: Floats, out_offsets: Ints) -> None:
+    """Walk each path with a pair of dividers, so that motion within one step leaves no mark."""
+    count = 0
+    for row in range(len(offsets) - 1):
+        first, last = offsets[row], offsets[row + 1] - 1
+        x, y = samples[first, 0], samples[first, 1]
+        out[count, 0], out[count, 1], out[count, 2] = x, y, samples[first, 2]
+        count += 1
+        for i in range(first, last):
+            dx, dy = samples[i + 1, 0] - samples[i, 0], samples[i + 1, 1] - samples[i, 1]
+            while (samples[i + 1, 0] - x) ** 2 + (samples[i + 1, 1] - y) ** 2 > STEP**2:
+                # Where this piece of the path leaves the circle around the last sample.
+                fx, fy = samples[i, 0] - x, samples[i, 1] - y
+                a, b = dx * dx + dy * dy, fx * dx + fy * dy
+                share = (math.sqrt(max(b * b - a * (fx * fx + fy * fy - STEP**2), 0.0)) - b) / a
+                x, y = samples[i, 0] + share * dx, samples[i, 1] + share * dy
+                out[count, 0], out[count, 1] = x, y
+                out[count, 2] = samples[i, 2] + share * (samples[i + 1, 2] - samples[i, 2])
+                count += 1
+        remainder = math.hypot(samples[last, 0] - x, samples[last, 1] - y)
+        if remainder > STEP / 2 or count == out_offsets[row] + 1:
+            count += 1
+        for axis in range(3):
+            out[count - 1, axis] = samples[last, axis]
+        out_offsets[row + 1] = count
+
+
+@kernel
+def _smooth(samples: Floats, offsets: Ints) -> None:
+    for row in range(len(offsets) - 1):
+        for axis in range(2):
+            before = samples[offsets[row], axis]
+            for i in range(offsets[row] + 1, offsets[row + 1] - 1):
+                here = samples[i, axis]
+                samples[i, axis] = (before + 2 * here + samples[i + 1, axis]) / 4
+                before = here
+
+
+@kernel
+def _mark_needed(samples: Floats, offsets: Ints, kept: Flags) -> None:
+    for row in range(len(offsets) - 1):
+        start, last = offsets[row], offsets[row + 1] - 1
+        kept[start] = kept[last] = True
+        for end in range(start + 2, last + 1):
+            fits = end - start <= _MOST_POINTS_DROPPED
+            i = end - 1
+            while fits and i > start:
+                share = (samples[i, 2] - samples[start, 2]) / (samples[end, 2] - samples[start, 2])
+                for axis in range(2):
+                    steady = (1 - share) * samples[start, axis] + share * samples[end, axis]
+                    fits = fits and abs(samples[i, axis] - steady) <= _TRACE_ERROR
+                i -= 1
+            if not fits:
+                start = end - 1
+                kept[start] = True

@@ -1,0 +1,94 @@
+"""A shard: all that a search needs to know of a run of one camera's tracks, in flat arrays."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from retrieval.index.bundle import Bundle
+from retrieval.index.grid import Grid
+from retrieval.index.paths import Paths
+from trackcore.arrays import Ints
+
+if TYPE_CHECKING:
+    from retrieval.index.windows import Prefilter
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """A shard holds the camera's tracks with `after_id` < id <= `last_id`, as of a revision."""
+
+    archive_uuid: str
+    camera_id: int
+    aspect: float
+    revision: int
+    after_id: int
+    last_id: int
+
+    def facts(self) -> dict[str, object]:
+        return asdict(self)
+
+
+class Shard:
+    """Row i of each column is of the same track. Rows are in the order of the tracks' ids.
+
+    Attributes:
+        video_ids: the video in which each track begins.
+        starts, ends: seconds on the track's own clock.
+        speeds, sizes: as `Query` defines them.
+        imported_routes: places in `imported_names`, or -1.
+        later_rows, later_video_ids, later_offsets: each segment after a track's first, by row.
+    """
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.stamp = Stamp(**bundle.facts["stamp"])
+        self.imported_names: list[str] = bundle.facts["imported_names"]
+        arrays = bundle.arrays
+        self.ids, self.video_ids = arrays["ids"], arrays["video_ids"]
+        self.starts, self.ends = arrays["starts"], arrays["ends"]
+        self.speeds, self.sizes = arrays["speeds"], arrays["sizes"]
+        self.imported_routes = arrays["imported_routes"]
+        self.later_rows, self.later_offsets = arrays["later_rows"], arrays["later_offsets"]
+        self.later_video_ids = arrays["later_video_ids"]
+        self.traces, self.outlines = (
+            Paths(*(arrays[f"{form}_{part}"] for part in ("points", "times", "offsets")))
+            for form in ("trace", "outline")
+        )
+        self.grid = Grid(arrays["grid"])
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def prefilter(self) -> Prefilter | None:
+        """None for a shard that is small enough to scan."""
+        serialised = {n: self.bundle.arrays[f"windows_{n}"] for n in self.bundle.facts["windows"]}
+        if not serialised:
+            return None
+        from retrieval.index.windows import Prefilter  # Small archives need not load FAISS.
+
+        return Prefilter(serialised)
+
+    def rows_of(self, track_ids: Ints) -> Ints:
+        """The rows of those tracks that are here."""
+        rows = np.searchsorted(self.ids, track_ids)
+        inside = rows < len(self)
+        return rows[inside][self.ids[rows[inside]] == track_ids[inside]]
+
+    def source_id(self, row: int) -> str | None:
+        first, end = self.bundle.arrays["source_offsets"][row : row + 2]
+        return self.bundle.arrays["source_text"][first:end].tobytes().decode() or None
+
+    def segments(self, row: int) -> list[tuple[int, float]]:
+        """Each video that a track crosses, and when it starts on the track's own clock."""
+        first = [(int(self.video_ids[row]), 0.0)]
+        if not len(self.later_rows):
+            return first
+        own = slice(*np.searchsorted(self.later_rows, [row, row + 1]))
+        return first + list(
+            zip(self.later_video_ids[own].tolist(), self.later_offsets[own].tolist(), strict=True)
+        )

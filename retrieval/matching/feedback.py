@@ -1,0 +1,45 @@
+"""Learning from matches that a person has marked right or wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from retrieval.index.shard import Shard
+from retrieval.routes.enn import Enn
+from retrieval.routes.finding import NO_ROUTE
+from retrieval.routes.shapes import shape_of, shapes_of
+from retrieval.view import CameraView
+from trackcore.arrays import Flags, Floats, Ints
+
+_RIGHT, _WRONG = 0, 1
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """ENN over two classes of journeys: the sketch with the right ones, and the wrong ones."""
+
+    enn: Enn
+    right_routes: list[int]
+    wrong_routes: list[int]
+
+    @staticmethod
+    def of(
+        view: CameraView, outline: Floats, right: tuple[int, ...], wrong: tuple[int, ...]
+    ) -> "Feedback":
+        marked = [(s, np.array([row])) for s, row in map(view.locate, (*right, *wrong))]
+        shapes = np.vstack([shape_of(outline), *(shapes_of(s.outlines, row) for s, row in marked)])
+        classes = np.repeat([_RIGHT, _WRONG], [1 + len(right), len(wrong)])
+        routes = [int(view.routes.of_tracks(shard, row)[0]) for shard, row in marked]
+        return Feedback(Enn(shapes, classes, k=1), routes[: len(right)], routes[len(right) :])
+
+    def route(self, guess: int) -> int:
+        """The route with the best balance of marks; the guess stands until they are against it."""
+
+        def balance(label: int) -> int:
+            return self.right_routes.count(label) - self.wrong_routes.count(label)
+
+        best = max([guess, *self.right_routes], key=balance)
+        return best if balance(best) >= 0 else NO_ROUTE
+
+    def looks_wrong(self, shard: Shard, rows: Ints) -> Flags:
+        return self.enn.classify(shapes_of(shard.outlines, rows)) == _WRONG

@@ -1,0 +1,186 @@
+"""SSDM: choosing, in order, the sample of a track that stands for each sample of a sketch.
+
+A sketch sample u and a track sample r cost H² + (`HEADING_WEIGHT` × their difference in heading)²,
+where H = (1 + SSDM) × QSD. QSD is the distance from u to the piece of track around r, and SSDM is
+the share of the 3 × 3 pairs around (u, r) that are more than `FAR` apart. Samples that are passed
+over are paid for too. A track's *deviation* is the root of the least total cost per sketch sample.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from retrieval.index.paths import STEP, UNIT, Paths
+from trackcore.arrays import Floats, Ints
+from trackcore.maths.kernel import kernel
+
+FAR = 0.05
+"""The paper's λ, in picture diagonals."""
+DENSITY_WEIGHT = 1.0
+HEADING_WEIGHT = 0.06
+"""The distance that a turn of 60° counts as."""
+SHORTEST_HEADING = STEP / 4
+"""A move shorter than this has less of a heading, down to none."""
+STANDSTILL = 0.5
+"""The deviation added when the whole sketch falls on one sample, as a reversed one does."""
+
+# Tracks are aligned this many at once, interleaved, so that each loop runs on vector registers.
+_LANES = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """For each track, its deviation, and the first and last sample of its outline that matched."""
+
+    deviations: Floats
+    firsts: Ints
+    lasts: Ints
+
+
+def with_headings(outline: Floats) -> Floats:
+    """(n, 4) each sample's place and unit direction."""
+    padded = np.concatenate([outline[:1], outline, outline[-1:]])
+    moves = padded[2:] - padded[:-2]
+    headings = moves / np.maximum(np.hypot(moves[:, :1], moves[:, 1:]), SHORTEST_HEADING)
+    return np.column_stack([outline, headings]).astype(np.float32)
+
+
+def deviation_at(tolerance: float) -> float:
+    """The deviation of a slightly wavering track that runs beside a sketch at this distance."""
+    apart = [math.hypot(tolerance, (u - r) * STEP) > FAR for u in range(3) for r in range(3)]
+    return 1.1 * tolerance * (1 + DENSITY_WEIGHT * sum(apart) / 9)
+
+
+def reach_at(sketch: Floats, probes: Ints, deviation: float) -> Floats:
+    """How near to each probed sample of the sketch a track must come to deviate no more."""
+    reaches = np.geomspace(STEP, 2, 64)
+    between = np.linalg.norm(sketch[probes, None, :2] - sketch[:, :2], axis=2)
+    # A track that stays `reach` from the probe stays `gap` from each other sample.
+    gap = np.maximum(reaches[:, None, None] - between, 0)
+    density = 1 + DENSITY_WEIGHT * (gap > FAR + 1.5 * STEP)
+    least = ((density * np.maximum(gap - STEP / 2, 0)) ** 2).mean(axis=2)
+    return np.append(reaches, np.inf)[(least <= deviation**2).sum(axis=0)]
+
+
+def align(
+    sketch: Floats,
+    outlines: Paths,
+    rows: Ints,
+    latest_firsts: Ints,
+    earliest_lasts: Ints,
+    shifts: Floats,
+) -> Alignment:
+    """Align a sketch, with its headings, to the best part of each of some outlines.
+
+    Args:
+        latest_firsts, earliest_lasts: for each row, the samples that the part must reach back
+            and forward to.
+        shifts: (n, 2) what to add to each outline first.
+    """
+    sizes = outlines.sizes(rows)
+    order = np.argsort(np.minimum(sizes, 2**16 - 1).astype(np.uint16), kind="stable")
+    costs = np.empty(len(rows), np.float32)
+    firsts, lasts = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    scratch = np.zeros((13, (sizes.max(initial=0) + 2) * _LANES), np.float32)
+    _align_all(
+        *(sketch, outlines.points, outlines.offsets[rows], sizes, order),
+        *(latest_firsts, earliest_lasts, shifts, HEADING_WEIGHT, DENSITY_WEIGHT),
+        *(scratch, costs, firsts, lasts),
+    )
+    covered = (lasts - firsts) / (len(sketch) - 1)
+    standstill = STANDSTILL * np.maximum(1 - 2 * covered, 0)
+    return Alignment(np.sqrt(costs / len(sketch) + standstill**2), firsts, lasts)
+
+
+@kernel
+def _align_all(
+    sketch: Floats,
+    points: Ints,
+    starts: Ints,
+    sizes: Ints,
+    order: Ints,
+    latest_firsts: Ints,
+    earliest_lasts: Ints,
+    shifts: Floats,
+    heading_weight: float,
+    density_weight: float,
+    scratch: Floats,
+    costs: Floats,
+    firsts: Ints,
+    lasts: Ints,
+) -> None:
+    """Sample r of lane k is at (r + 1) × `_LANES` + k, and each end sample is repeated beyond."""
+    x, y, total, origin = scratch[0], scratch[1], scratch[2], scratch[3]
+    for group in range(0, len(order), _LANES):
+        members = order[group : group + _LANES]
+        longest = 0
+        for member in members:
+            longest = max(longest, sizes[member])
+        for lane, member in enumerate(members):
+            for r in range(-1, longest + 1):
+                sample = starts[member] + min(max(r, 0), sizes[member] - 1)
+                cell = np.uint64((r + 1) * _LANES + lane)
+                x[cell] = points[np.uint64(sample), 0] * np.float32(UNIT) + shifts[member, 0]
+                y[cell] = points[np.uint64(sample), 1] * np.float32(UNIT) + shifts[member, 1]
+                total[cell] = 0 if 0 <= r <= latest_firsts[member] else np.inf
+                origin[cell] = r
+        end = np.uint64((longest + 1) * _LANES)
+        best, source = _sweep(sketch, scratch, end, heading_weight, density_weight)
+        for lane, member in enumerate(members):
+            costs[member], firsts[member], lasts[member] = np.inf, 0, 0
+            for r in range(earliest_lasts[member], sizes[member]):
+                cell = np.uint64((r + 1) * _LANES + lane)
+                if best[cell] < costs[member]:
+                    costs[member], firsts[member], lasts[member] = best[cell], source[cell], r
+
+
+@kernel
+def _sweep(
+    sketch: Floats, scratch: Floats, end: int, heading_weight: float, density_weight: float
+) -> tuple[Floats, Floats]:
+    """The least cost of ending on each sample, and the sample on which that alignment began.
+
+    Indices are unsigned, since numba's check for negative ones keeps loops from vectorising.
+    """
+    x, y, total, origin = scratch[0], scratch[1], scratch[2], scratch[3]
+    next_total, next_origin, cost = scratch[4], scratch[5], scratch[6]
+    heading_x, heading_y, far = scratch[7], scratch[8], scratch[9]
+    far_before, far_here, far_after = scratch[10], scratch[11], scratch[12]
+    lanes, half_step = np.uint64(_LANES), np.float32(STEP / 2)
+    turn_cost, density = np.float32(heading_weight**2), np.float32(density_weight / 9)
+    for i in range(lanes, end):
+        dx, dy = x[i + lanes] - x[i - lanes], y[i + lanes] - y[i - lanes]
+        length = max(np.sqrt(dx * dx + dy * dy), np.float32(SHORTEST_HEADING))
+        heading_x[i], heading_y[i] = dx / length, dy / length
+    for i in range(lanes):
+        next_total[i] = np.inf
+    for u in range(-2, len(sketch)):
+        far_before, far_here, far_after = far_here, far_after, far_before
+        ahead = min(max(u + 1, 0), len(sketch) - 1)
+        sx, sy = sketch[ahead, 0], sketch[ahead, 1]
+        for i in range(end + lanes):
+            far[i] = (x[i] - sx) ** 2 + (y[i] - sy) ** 2 > np.float32(FAR**2)
+        for i in range(lanes, end):
+            far_after[i] = far[i - lanes] + far[i] + far[i + lanes]
+        if u < 0:
+            continue
+        sx, sy, hx, hy = sketch[u, 0], sketch[u, 1], sketch[u, 2], sketch[u, 3]
+        for i in range(lanes, end):
+            dx, dy = sx - x[i], sy - y[i]
+            along = min(max(dx * heading_x[i] + dy * heading_y[i], -half_step), half_step)
+            dx, dy = dx - along * heading_x[i], dy - along * heading_y[i]
+            weight = np.float32(1) + density * (far_before[i] + far_here[i] + far_after[i])
+            turn_x, turn_y = hx - heading_x[i], hy - heading_y[i]
+            cost[i] = weight * weight * (dx * dx + dy * dy)
+            cost[i] += turn_cost * (turn_x * turn_x + turn_y * turn_y)
+        # The first sketch sample has no earlier one to step from.
+        stepping = np.float32(np.inf if u == 0 else 0)
+        for i in range(lanes, end):
+            stay, step, skip = total[i], total[i - lanes] + stepping, next_total[i - lanes]
+            stay_from, step_from, skip_from = origin[i], origin[i - lanes], next_origin[i - lanes]
+            least, source = (stay, stay_from) if stay < step else (step, step_from)
+            least, source = (skip, skip_from) if skip < least else (least, source)
+            next_total[i], next_origin[i] = least + cost[i], source
+        total, next_total, origin, next_origin = next_total, total, next_origin, origin
+    return total, origin

@@ -1,0 +1,59 @@
+"""Putting people's names on the routes that were imported or found."""
+
+import itertools
+from collections import defaultdict
+
+import numpy as np
+
+from retrieval.routes.finding import NO_ROUTE
+from retrieval.routes.shapes import distances, shape_of
+from trackcore.arrays import Floats, Ints
+from trackcore.store.routes import Naming
+
+_FARTHEST_EXAMPLE = 0.08
+_LEAST_SHARE_OF_EXAMPLES = 0.25
+
+
+def imported_aliases(imported_names: list[str], namings: list[Naming]) -> dict[str, str]:
+    """What each imported route is called now."""
+    renamed = {naming.imported_name: naming.name for naming in namings}
+    return {name: renamed.get(name, name) for name in imported_names}
+
+
+def names_of_found(
+    shapes: Floats, groups: Ints, namings: list[Naming], taken: set[str], scale: Floats
+) -> list[str | None]:
+    """The name of each shape's route: the one that a person gave to its like, or "route 7".
+
+    Clustering anew may have joined routes that people named apart. Their members are then told
+    apart by the nearest example.
+    """
+    numbers = range(1, groups.max(initial=NO_ROUTE) + 2)
+    spare = (f"route {n}" for n in itertools.count(len(numbers) + 1) if f"route {n}" not in taken)
+    claims = _claims(shapes, groups, namings, scale)
+    defaults = [
+        next(spare) if f"route {n}" in taken and n - 1 not in claims else f"route {n}"
+        for n in numbers
+    ]
+    names = np.array([*defaults, None], object)[groups]
+    for group, claimants in claims.items():
+        gaps = [distances(shapes[groups == group], own).min(axis=1) for _, own in claimants]
+        names[groups == group] = np.array([name for name, _ in claimants])[np.argmin(gaps, axis=0)]
+    return [None if name is None else str(name) for name in names]
+
+
+def _claims(
+    shapes: Floats, groups: Ints, namings: list[Naming], scale: Floats
+) -> dict[int, list[tuple[str, Floats]]]:
+    """For each group, the names of which many examples lie in it, with those examples."""
+    claims = defaultdict(list)
+    for naming in namings:
+        if not naming.examples or not len(shapes):
+            continue
+        examples = np.array([shape_of(np.array(path) * scale) for path in naming.examples])
+        apart = distances(examples, shapes)
+        votes = np.where(apart.min(axis=1) < _FARTHEST_EXAMPLE, groups[apart.argmin(1)], NO_ROUTE)
+        for group in set(votes.tolist()) - {NO_ROUTE}:
+            if (votes == group).mean() >= _LEAST_SHARE_OF_EXAMPLES:
+                claims[group].append((naming.name, examples[votes == group]))
+    return claims

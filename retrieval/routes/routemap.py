@@ -1,0 +1,152 @@
+"""One camera's routes as a search uses them: which track, and which sketch, is on which."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from retrieval.index.paths import STEP, UNIT
+from retrieval.index.shard import Shard
+from retrieval.routes.enn import Enn
+from retrieval.routes.finding import NO_ROUTE, route_metric
+from retrieval.routes.sample import Sample
+from retrieval.routes.shapes import shape_of, shapes_of
+from trackcore.arrays import Floats, Ints
+from trackcore.errors import NotFoundError
+from trackcore.maths.kernel import kernel
+
+NEIGHBOURS = 3
+REACH = 0.1
+"""A journey that is farther than this from its nearest sampled one is on no route."""
+END_RADIUS = 0.05
+_UNKNOWN = -2
+_BATCH = 20_000
+
+
+class RouteMap:
+    """Routes are numbered by their place in `names`. Threads may share it.
+
+    Attributes:
+        shapes, labels: of each sampled track.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        sample_names: list[str | None],
+        aliases: dict[str, str],
+        corrected: dict[int, str | None],
+    ) -> None:
+        self.sample, self.aliases = sample, aliases
+        self.names = sorted({name for name in sample_names if name} | set(aliases.values()))
+        self._numbers = {None: NO_ROUTE} | {name: n for n, name in enumerate(self.names)}
+        self._corrected = {track: self._numbers[name] for track, name in corrected.items()}
+        self.shapes = shapes_of(sample.outlines, np.arange(len(sample.ids)))
+        self.labels = np.array([self._numbers[name] for name in sample_names], np.int32)
+        self._metric = _widest_first(route_metric(self.shapes, self.labels), self.shapes)
+        self._placed = self.shapes @ self._metric
+        self._order = np.argsort(self._placed[:, 0])
+        self._sorted = self._placed[self._order]
+        self._known: WeakKeyDictionary[Shard, Ints] = WeakKeyDictionary()
+
+    def label(self, name: str) -> int:
+        if name not in self._numbers:
+            known = ", ".join(self.names[:40]) or "none"
+            raise NotFoundError(f'no route "{name[:80]}" on this camera; it has: {known}')
+        return self._numbers[name]
+
+    def name(self, label: int) -> str | None:
+        return None if label == NO_ROUTE else self.names[label]
+
+    def of_sketch(self, outline: Floats) -> int:
+        """ENN's choice, unless the likest journey is far from the sketch or on no route."""
+        shape = shape_of(outline)[None]
+        label = int(self._of_nearest(shape)[0])
+        if label == NO_ROUTE or self._enn is None:
+            return label
+        return int(self._enn.classify(shape @ self._metric)[0])
+
+    def of_tracks(self, shard: Shard, rows: Ints) -> Ints:
+        """A correction, else the imported route, else that of the nearest sampled track."""
+        if (known := self._known.get(shard)) is None:
+            known = self._known.setdefault(shard, self._given(shard))
+        unknown = rows[known[rows] == _UNKNOWN]
+        for start in range(0, len(unknown), _BATCH):
+            batch = unknown[start : start + _BATCH]
+            known[batch] = self._of_nearest(shapes_of(shard.outlines, batch))
+        return known[rows]
+
+    def end_share(self, point: Floats) -> float:
+        """Of the sampled tracks that pass this point, the share that begin or end there."""
+        outlines = self.sample.outlines
+        x, y = (point[:2] / UNIT).tolist()
+        passing, ending = _tracks_at(outlines.points, outlines.offsets, x, y, END_RADIUS / UNIT)
+        return ending / (passing + 1)
+
+    @cached_property
+    def _enn(self) -> Enn | None:
+        members = self.labels != NO_ROUTE
+        if members.sum() < 2:
+            return None
+        return Enn(self._placed[members], self.labels[members], NEIGHBOURS)
+
+    def _given(self, shard: Shard) -> Ints:
+        numbers = [self._numbers[self.aliases.get(name)] for name in shard.imported_names]
+        known = np.array([*numbers, _UNKNOWN], np.int32)[shard.imported_routes]
+        rows = shard.rows_of(np.array(list(self._corrected), np.int64))
+        known[rows] = [self._corrected[track] for track in shard.ids[rows].tolist()]
+        return known
+
+    def _of_nearest(self, shapes: Floats) -> Ints:
+        if not self.names or not len(self.shapes):
+            return np.full(len(shapes), NO_ROUTE)
+        places = np.empty(len(shapes), np.int64)
+        _find_nearest(shapes @ self._metric, self._sorted, places)
+        nearest = self._order[places]
+        is_near = ((shapes - self.shapes[nearest]) ** 2).sum(axis=1) <= REACH**2
+        return np.where(is_near, self.labels[nearest], NO_ROUTE)
+
+
+def _widest_first(metric: Floats, shapes: Floats) -> Floats:
+    """The same metric, turned so that the shapes spread most along its first axis."""
+    placed = shapes @ metric
+    placed = placed - placed.sum(axis=0) / max(len(placed), 1)
+    return (metric @ np.linalg.eigh(placed.T @ placed)[1][:, ::-1]).astype(np.float32)
+
+
+@kernel
+def _find_nearest(queries: Floats, members: Floats, out: Ints) -> None:
+    """Members are sorted by their first axis: go out both ways until that alone is too far."""
+    for q in range(len(queries)):
+        low, high = 0, len(members)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if members[middle, 0] < queries[q, 0] else (low, middle)
+        least, out[q] = np.float32(np.inf), 0
+        for step in (1, -1):
+            m = low if step == 1 else low - 1
+            while 0 <= m < len(members) and (members[m, 0] - queries[q, 0]) ** 2 < least:
+                gap = np.float32(0)
+                for axis in range(members.shape[1]):
+                    gap += (members[m, axis] - queries[q, axis]) ** 2
+                if gap < least:
+                    least, out[q] = gap, m
+                m += step
+
+
+@kernel
+def _tracks_at(points: Ints, offsets: Ints, x: float, y: float, radius: float) -> tuple[int, int]:
+    """How many outlines pass within the radius, and how many of those begin or end within it."""
+    passing = ending = 0
+    for row in range(len(offsets) - 1):
+        i, last = offsets[row], offsets[row + 1] - 1
+        if (points[last, 0] - x) ** 2 + (points[last, 1] - y) ** 2 <= radius**2:
+            passing, ending = passing + 1, ending + 1
+            continue
+        while i < last:
+            gap = np.sqrt((points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2) - radius
+            if gap <= 0:
+                passing, ending = passing + 1, ending + (i == offsets[row])
+                break
+            i += 1 + int(gap * UNIT / STEP)  # It cannot get there in fewer steps.
+    return passing, ending

@@ -1,0 +1,76 @@
+"""The few thousand tracks that stand for a camera when its routes are found."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from retrieval.index.grid import rows_of
+from retrieval.index.paths import Paths, offsets_of
+from retrieval.index.shelf import Section
+from trackcore.arrays import Ints
+
+SAMPLE_SIZE = 2000
+_GROWTH = 1.25
+"""A camera with more tracks than the sample holds is sampled anew when it has grown this much."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sample:
+    """Tracks in the order of their ids, with the route that their file gave each, if any."""
+
+    ids: Ints
+    outlines: Paths
+    imported: list[str | None]
+
+
+def sampled_ids(sections: list[Section]) -> Ints:
+    """Tracks with an imported route, evenly from each, or else any. Always the same ones."""
+    alive = [(section.shard, rows_of(section.alive)) for section in sections]
+    ids = np.concatenate([np.empty(0, np.int64), *(shard.ids[rows] for shard, rows in alive)])
+    numbers = {name: n for n, name in enumerate(imported_names(sections))}
+    if not numbers:
+        steps = int(math.log(max(len(ids) / SAMPLE_SIZE, 1), _GROWTH))
+        shuffled = _shuffled(min(len(ids), int(SAMPLE_SIZE * _GROWTH**steps)))
+        return ids[np.sort(shuffled[:SAMPLE_SIZE])]
+    routes = np.concatenate(
+        [
+            np.array([*(numbers.get(name, -1) for name in shard.imported_names), -1])[
+                shard.imported_routes[rows]
+            ]
+            for shard, rows in alive
+        ]
+    )
+    order = _shuffled(len(ids))
+    order = order[routes[order] >= 0]
+    order = order[np.argsort(routes[order], kind="stable")]
+    turns = np.arange(len(order)) - np.searchsorted(routes[order], routes[order])
+    return ids[np.sort(order[np.argsort(turns, kind="stable")[:SAMPLE_SIZE]])]
+
+
+def imported_names(sections: list[Section]) -> list[str]:
+    names: set[str] = set()
+    for section in sections:
+        if section.shard.imported_names:
+            codes = np.unique(section.shard.imported_routes[rows_of(section.alive)])
+            names |= {section.shard.imported_names[code] for code in codes[codes >= 0]}
+    return sorted(names)
+
+
+def sample_of(sections: list[Section], ids: Ints) -> Sample:
+    points, sizes, imported = [np.empty((0, 2), np.uint16)], [], []
+    for shard in (section.shard for section in sections):
+        rows = shard.rows_of(ids)
+        own_sizes = shard.outlines.sizes(rows)
+        starts = shard.outlines.offsets[rows] - offsets_of(own_sizes)[:-1]
+        points.append(shard.outlines.points[starts.repeat(own_sizes) + np.arange(own_sizes.sum())])
+        sizes += own_sizes.tolist()
+        names = [*shard.imported_names, None]
+        imported += [names[code] for code in shard.imported_routes[rows].tolist()]
+    joined = np.concatenate(points)
+    joined.flags.writeable = False
+    return Sample(ids, Paths(joined, np.empty(0), offsets_of(sizes)), imported)
+
+
+def _shuffled(count: int) -> Ints:
+    return np.random.default_rng(0).permutation(count)

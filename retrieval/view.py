@@ -1,0 +1,70 @@
+"""A camera as of one revision: everything that a search reads, with no call on the database."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from retrieval.counting.models import Place
+from retrieval.counting.places import no_such_place
+from retrieval.index.grid import are_set
+from retrieval.index.shard import Shard
+from retrieval.index.shelf import Section
+from retrieval.results import Searched
+from retrieval.routes.keeper import Remarks
+from retrieval.routes.routemap import RouteMap
+from retrieval.timeline import Timeline
+from trackcore.arrays import Floats
+from trackcore.camera import Camera
+from trackcore.errors import NotFoundError
+from trackcore.maths.paths import diagonal_scale
+
+
+@dataclass(frozen=True, eq=False)
+class CameraView:
+    camera: Camera
+    sections: list[Section]
+    timeline: Timeline
+    places: dict[str, Place]
+    routes: RouteMap
+    remarks: Remarks
+    videos_failed: int
+    """Of the whole archive, since a video that cannot be read belongs to no camera."""
+
+    @cached_property
+    def scale(self) -> Floats:
+        return diagonal_scale(self.camera.aspect)
+
+    @cached_property
+    def searched(self) -> Searched:
+        videos = self.timeline.videos.values()
+        return Searched(
+            hours=round(sum(video.seconds for video in videos) / 3600, 6),
+            videos_failed=self.videos_failed,
+            videos_undated=sum(video.started_at is None for video in videos),
+        )
+
+    def place(self, name: str) -> Place:
+        if name not in self.places:
+            raise no_such_place(name, self.camera, self.places)
+        return self.places[name]
+
+    def locate(self, track_id: int) -> tuple[Shard, int]:
+        """A track's shard and row."""
+        for section in self.sections:
+            rows = section.shard.rows_of(np.array([track_id]))
+            if are_set(section.alive, rows).any():
+                return section.shard, int(rows[0])
+        raise NotFoundError(
+            f'no track {track_id} on "{self.camera.name}"; indexing again gives new ids'
+        )
+
+
+def searched_in(views: list[CameraView]) -> Searched:
+    if len(views) == 1:
+        return views[0].searched
+    return Searched(
+        hours=round(sum(view.searched.hours for view in views), 6),
+        videos_failed=views[0].videos_failed,
+        videos_undated=sum(view.searched.videos_undated for view in views),
+    )

@@ -1,0 +1,103 @@
+"""What people have said about routes. It names no track id, so it outlives indexing again."""
+
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Table,
+    Text,
+    delete,
+    insert,
+    select,
+    update,
+)
+
+from trackcore.store.anchors import Anchor
+from trackcore.store.schema import Id, metadata, required
+
+route_names = Table(
+    "route_names",
+    metadata,
+    Column("id", Id, primary_key=True),
+    required("camera_id", Id, ForeignKey("cameras.id"), index=True),
+    required("name", Text),
+    Column("imported_name", Text),
+    required("examples", JSON),
+    sqlite_autoincrement=True,
+)
+
+route_corrections = Table(
+    "route_corrections",
+    metadata,
+    Column("id", Id, primary_key=True),
+    required("camera_id", Id, ForeignKey("cameras.id"), index=True),
+    Column("name", Text),
+    required("video_sha256", Text),
+    required("seconds", Double),
+    required("x", Double),
+    required("y", Double),
+    sqlite_autoincrement=True,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    """A name for the route that a file called `imported_name`, or that `examples` are on."""
+
+    name: str
+    imported_name: str | None
+    examples: list[list[list[float]]]
+    """Paths of some of its tracks, each a list of [x, y] in picture fractions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """The route, or none, that one track is really on."""
+
+    name: str | None
+    anchor: Anchor
+
+
+def namings(db: Connection, camera_id: int) -> list[Naming]:
+    own = route_names.c
+    rows = db.execute(
+        select(own["name", "imported_name", "examples"])
+        .where(own.camera_id == camera_id)
+        .order_by(own.id)
+    )
+    return [Naming(*row) for row in rows]
+
+
+def corrections(db: Connection, camera_id: int) -> list[Correction]:
+    """Oldest first."""
+    own = route_corrections.c
+    rows = db.execute(
+        select(own["name", "video_sha256", "seconds", "x", "y"])
+        .where(own.camera_id == camera_id)
+        .order_by(own.id)
+    )
+    return [Correction(name, Anchor(*anchor)) for name, *anchor in rows]
+
+
+def add_naming(db: Connection, camera_id: int, naming: Naming) -> None:
+    db.execute(insert(route_names).values(camera_id=camera_id, **asdict(naming)))
+
+
+def add_correction(db: Connection, camera_id: int, correction: Correction) -> None:
+    values = {"camera_id": camera_id, "name": correction.name} | asdict(correction.anchor)
+    db.execute(insert(route_corrections).values(values))
+
+
+def rename(db: Connection, camera_id: int, old: str, new: str) -> None:
+    for table in (route_names, route_corrections):
+        named = (table.c.camera_id == camera_id) & (table.c.name == old)
+        db.execute(update(table).where(named).values(name=new))
+
+
+def forget(db: Connection, camera_id: int) -> None:
+    for table in (route_names, route_corrections):
+        db.execute(delete(table).where(table.c.camera_id == camera_id))

@@ -1,0 +1,198 @@
+"""`trackgrep search`."""
+
+from __future__ import annotations
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+import trackgrep
+from trackgrep_cli import filters
+from trackgrep_cli.options import (
+    DEFAULT_ARCHIVE,
+    ArchiveOption,
+    CameraOption,
+    DbOption,
+    JsonOption,
+    parse_points,
+)
+from trackgrep_cli.output import clock_time, counted, local_time, print_json, print_table, say
+
+commands = typer.Typer()
+
+
+class Direction(StrEnum):
+    DRAWN = "drawn"
+    EITHER = "either"
+
+
+class Extent(StrEnum):
+    AUTO = "auto"
+    WHOLE = "whole"
+    PART = "part"
+
+
+class Crossing(StrEnum):
+    EITHER = "either"
+    LEFT_TO_RIGHT = "left-to-right"
+    RIGHT_TO_LEFT = "right-to-left"
+    WRONG_WAY = "wrong-way"
+
+
+Text = str | None
+
+
+@commands.command()
+def search(
+    path: Annotated[
+        Text, typer.Option(metavar="POINTS", help='The sketch, as "0.1,0.8 0.5,0.5 0.9,0.4".')
+    ] = None,
+    like: Annotated[
+        int | None, typer.Option(metavar="TRACK", help="Use this track as the sketch.")
+    ] = None,
+    camera: CameraOption = None,
+    direction: Annotated[Direction, typer.Option(help="Along the sketch.")] = Direction.DRAWN,
+    tolerance: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="How far a close match strays, in diagonals (0.04)."),
+    ] = None,
+    extent: Annotated[
+        Extent, typer.Option(help="Whether the sketch is a whole journey or any part of one.")
+    ] = Extent.AUTO,
+    anywhere: Annotated[
+        bool, typer.Option("--anywhere", help="Match the shape anywhere in the picture.")
+    ] = False,
+    right: Annotated[
+        list[int] | None, typer.Option(metavar="TRACK", help="A good match. May be repeated.")
+    ] = None,
+    wrong: Annotated[
+        list[int] | None, typer.Option(metavar="TRACK", help="A bad match. May be repeated.")
+    ] = None,
+    area: Annotated[
+        Text, typer.Option(metavar="POINTS|NAME", help="Was in this area, drawn or saved.")
+    ] = None,
+    dwell: Annotated[
+        Text, typer.Option(metavar="TIME", help="Stayed in the area this long, as 30s or 5m.")
+    ] = None,
+    then_area: Annotated[
+        Text, typer.Option(metavar="POINTS|NAME", help="Went on to this area afterwards.")
+    ] = None,
+    line: Annotated[
+        Text, typer.Option(metavar="POINTS|NAME", help="Crossed this line, drawn or saved.")
+    ] = None,
+    crossing: Annotated[
+        Crossing, typer.Option(help="As seen from the line's first point, facing its second.")
+    ] = Crossing.EITHER,
+    since: filters.Since = None,
+    until: filters.Until = None,
+    time_of_day: filters.TimeOfDay = None,
+    video: filters.Video = None,
+    seconds: filters.Seconds = None,
+    min_speed: filters.MinSpeed = None,
+    max_speed: filters.MaxSpeed = None,
+    min_size: filters.MinSize = None,
+    max_size: filters.MaxSize = None,
+    route: filters.Route = None,
+    close_only: Annotated[
+        bool, typer.Option("--close-only", help="Leave out matches beyond the tolerance.")
+    ] = False,
+    offset: Annotated[int, typer.Option(metavar="N", help="Skip this many matches.")] = 0,
+    limit: Annotated[int, typer.Option(metavar="N", help="Show this many matches.")] = 20,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Consider every track, and count the close matches.")
+    ] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print all close matches as CSV.")] = False,
+    as_json: JsonOption = False,
+    archive: ArchiveOption = DEFAULT_ARCHIVE,
+    db: DbOption = None,
+) -> None:
+    """Find what went along a path, into an area or over a line.
+
+    Points are x,y in fractions of the picture, from its top left corner. Every condition that is
+    given must hold.
+    """
+    if as_csv and as_json:
+        raise trackgrep.InvalidInputError("give either --csv or --json, not both")
+    fields = filters.time_fields(since, until, time_of_day, seconds) | {
+        "camera": camera,
+        "path": None if path is None else parse_points(path, "--path"),
+        "like_track": like,
+        "direction": direction.value,
+        "tolerance": tolerance,
+        "extent": extent.value,
+        "anywhere": anywhere,
+        "right": right,
+        "wrong": wrong,
+        "area": filters.parse_place(area, "--area"),
+        "dwell_seconds": filters.parse_duration(dwell, "--dwell"),
+        "then_area": filters.parse_place(then_area, "--then-area"),
+        "line": filters.parse_place(line, "--line"),
+        "crossing": crossing.name.lower(),
+        "video": video,
+        "min_speed": min_speed,
+        "max_speed": max_speed,
+        "min_size": min_size,
+        "max_size": max_size,
+        "route": route,
+        "close_only": close_only,
+        "offset": offset,
+        "limit": limit,
+        "exact": exact,
+    }
+    with trackgrep.Archive(archive, db=db) as opened:
+        if as_csv:
+            sys.stdout.writelines(opened.matches_csv(**filters.without_unset(fields)))
+            return
+        result = opened.search(**filters.without_unset(fields))
+        if as_json:
+            print_json(result)
+            return
+        names = {match.camera for match in result.matches}
+        zones = {name: opened.cameras.get(name).time_zone for name in names}
+    _print_result(result, zones, has_sketch=path is not None or like is not None)
+    _say_what_was_missed(result.searched, is_by_date=bool(since or until or time_of_day))
+
+
+def _print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_sketch: bool) -> None:
+    close = [match for match in result.matches if match.close]
+    others = [match for match in result.matches if not match.close]
+    kind = "close match" if has_sketch else "match"
+    if result.total == 0:
+        print(f"No {kind} in {clock_time(result.searched.hours * 3600)} of footage.")
+    elif result.total is None:
+        print(f"The first {kind}es (--exact counts them all):")
+    else:
+        shown = "" if len(close) == result.total else f", of which {len(close):,} are shown"
+        print(f"{result.total:,} {kind}{'es' if result.total > 1 else ''}{shown}:")
+    if close:
+        _print_matches(close, zones, has_sketch)
+    if others:
+        print("\nThe nearest others:")
+        _print_matches(others, zones, has_sketch)
+    if result.route:
+        say(f'The sketch is on the route "{result.route}".')
+
+
+def _print_matches(matches: list[trackgrep.Match], zones: dict[str, str], has_sketch: bool) -> None:
+    columns = {
+        "track": [match.track for match in matches],
+        "score": [f"{match.score:.2f}" if has_sketch else None for match in matches],
+        "camera": [match.camera if len(zones) > 1 else None for match in matches],
+        "video": [match.video for match in matches],
+        "start": [clock_time(match.start) for match in matches],
+        "end": [clock_time(match.end) for match in matches],
+        "time": [local_time(match.started_at, zones[match.camera]) for match in matches],
+        "source id": [match.source_id for match in matches],
+        "route": [match.route for match in matches],
+    }
+    shown = {name: cells for name, cells in columns.items() if any(cells)}
+    print_table(list(shown), zip(*shown.values(), strict=True))
+
+
+def _say_what_was_missed(searched: trackgrep.Searched, is_by_date: bool) -> None:
+    if searched.videos_failed:
+        say(f"Not searched: {counted(searched.videos_failed, 'video')} that could not be indexed.")
+    if is_by_date and searched.videos_undated:
+        say(f"Not searched: {counted(searched.videos_undated, 'video')} with no date.")
