@@ -22,26 +22,25 @@ from trackcore.store.database import Store
 from trackcore.store.opening import open_store
 from trackcore.track import Track
 from trackgrep.cameras import Cameras
+from trackgrep.searching import Searching
 from trackgrep.status import Status, status_of
 
 if TYPE_CHECKING:
     from datetime import datetime
 
     from numpy.typing import ArrayLike
-    from retrieval.search import Searcher
 
     from indexer.formats.sightings import TrackFormat
     from indexer.importing import Imported, ImportSettings, TrackSource
     from indexer.run.discovery import Found
     from indexer.run.options import IndexOptions
     from indexer.run.report import IndexReport, Progress
-    from retrieval.query import Query
-    from retrieval.results import SearchResult
+    from retrieval.search import Searcher
     from trackcore.video import Video
     from trackgrep.clips import Clips
 
 
-class Archive:
+class Archive(Searching):
     """A folder that holds the tracks of some footage, and an index to search them by.
 
     Threads may share an archive, and several processes may have it open.
@@ -56,7 +55,7 @@ class Archive:
     ) -> None:
         self.folder = Path(folder)
         self._layout = Layout(self.folder.absolute())
-        self._address = db
+        self.address = db
         self._store: Store | None = None
         self._opening = threading.Lock()
         if create:
@@ -223,16 +222,6 @@ class Archive:
         else:
             exchange.export(self.store, output, format, camera, video)
 
-    def search(self, query: Query | None = None, /, **fields: Any) -> SearchResult:
-        """The tracks that best match a `Query`, given whole or as its fields."""
-        from retrieval.query import Query
-        from trackgrep.validation import validated
-
-        if query is None or fields:
-            given = query.model_dump(exclude_unset=True) if query else {}
-            query = validated(Query, given | fields)
-        return self.searcher.search(query)
-
     def prepare_search(self) -> None:
         """Bring the search index up to date, so that the next search is as quick as any."""
         self.searcher.refresh()
@@ -281,7 +270,7 @@ class Archive:
 
     def _opened(self, *, create: bool) -> Store:
         with self._opening:
-            self._store = self._store or open_store(self._layout, self._address, create=create)
+            self._store = self._store or open_store(self._layout, self.address, create=create)
             return self._store
 
 

@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 import trackgrep
-from trackgrep_cli import camera, clip, exchange, index, serve, status
+from trackgrep_cli import (
+    camera,
+    clip,
+    count,
+    demo,
+    exchange,
+    fetch,
+    index,
+    places,
+    routes,
+    search,
+    serve,
+    status,
+)
 from trackgrep_cli.output import say
 
 app = typer.Typer(
@@ -17,7 +30,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (index, serve, clip, exchange, status, camera):
+for module in (
+    demo,
+    index,
+    search,
+    serve,
+    clip,
+    count,
+    exchange,
+    status,
+    camera,
+    places,
+    routes,
+    fetch,
+):
     app.add_typer(module.commands)
 
 

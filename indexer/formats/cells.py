@@ -4,6 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -44,6 +45,8 @@ class Batch:
 
     lines: Sequence[int]
     columns: Sequence[Sequence[str]]
+    may_group_by_point: bool
+    """Where semicolons or tabs separate cells, 1.200 may mean twelve hundred."""
 
     def refuse(self, row: int, column: int, name: str, problem: str) -> NoReturn:
         cell = self.columns[column][row][:40]
@@ -51,24 +54,28 @@ class Batch:
 
     def numbers(self, columns: dict[str, int]) -> dict[str, Floats]:
         """The named columns as numbers, NaN where a cell is empty."""
-        try:
-            return {name: np.array(self.columns[at], float) for name, at in columns.items()}
-        except ValueError:
-            decimal = _decimal_mark(cell for at in columns.values() for cell in self.columns[at])
-            return {name: self._local_numbers(at, name, decimal) for name, at in columns.items()}
+        with suppress(ValueError):
+            values = {name: np.array(self.columns[at], float) for name, at in columns.items()}
+            if not (self.may_group_by_point and any(map(_could_be_thousands, values.values()))):
+                return values
+        decimal = _decimal_mark(cell for at in columns.values() for cell in self.columns[at])
+        return {name: self._local_numbers(at, name, decimal) for name, at in columns.items()}
 
     def _local_numbers(self, column: int, name: str, decimal: str | None) -> Floats:
         values = np.empty(len(self.lines))
-        grouping = "." if decimal == "," else ","
+        groupings = {",": ".", ".": ",", None: ",." if self.may_group_by_point else ","}[decimal]
+        is_mixed = decimal is None and any(
+            cell.strip().isdecimal() for cell in self.columns[column]
+        )
         for row, cell in enumerate(self.columns[column]):
             text = _SPACES.sub("", cell.strip()).replace("−", "-")
-            if _GROUPED[grouping].fullmatch(text):
+            for mark in (mark for mark in groupings if _GROUPED[mark].fullmatch(text)):
+                if decimal is None and mark == "." and not is_mixed:
+                    continue  # The whole column has three decimals.
                 if decimal is None and name != "frame":
-                    problem = (
-                        "where the comma may mark decimals or thousands; write it with a point"
-                    )
-                    self.refuse(row, column, name, f"{problem} or with none")
-                text = text.replace(grouping, "")
+                    problem = f'where "{mark}" may mark decimals or thousands'
+                    self.refuse(row, column, name, f"{problem}; save it without thousands marks")
+                text = text.replace(mark, "")
             try:
                 values[row] = np.nan if text.lower() in _ABSENT else float(text.replace(",", "."))
             except ValueError:
@@ -92,7 +99,7 @@ def batches(path: Path, layout: Layout, *, has_header: bool) -> Iterator[Batch]:
                     lines, cells = zip(*rows, strict=True)
                     columns = list(itertools.zip_longest(*cells, fillvalue=""))
                     absent = [("",) * len(lines)] * (len(layout.cells) - len(columns))
-                    yield Batch(lines, columns + absent)
+                    yield Batch(lines, columns + absent, layout.delimiter in ";\t")
         except csv.Error as error:
             raise InvalidInputError(f"it is not a table ({error})") from error
 
@@ -109,6 +116,12 @@ def _is_data(cells: list[str], line: int, width: int) -> bool:
 
 def _reader(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _could_be_thousands(values: Floats) -> bool:
+    """Whether only small numbers have a fraction, as when 1.200 stands among 980 and 990."""
+    fractional = values[values != np.floor(values)]
+    return len(fractional) > 0 and bool((np.abs(fractional) < 100).all())
 
 
 def _decimal_mark(cells: Iterable[str]) -> str | None:

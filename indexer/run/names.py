@@ -6,11 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 _DATE = r"(?<!\d)(?P<y>(?:19|20)\d\d)(?P<mark>[-_./]?)(?P<mo>\d\d)(?P=mark)(?P<d>\d\d)"
-_TIME = r"(?P<h>\d\d)(?P<sep>[-_.:]?)h?(?P<mi>\d\d)(?P=sep)m?(?P<s>\d\d)"
+_TIME = r"(?P<h>\d\d|\d(?=[.:]))(?P<sep>[-_.:]?)h?(?P<mi>\d\d)(?P=sep)m?(?P<s>\d\d)"
 _MINUTE = r"(?P<h>\d\d)[-_.:h]?(?P<mi>\d\d)(?!\d)"
-_TAIL = (
-    r"s?(?P<fraction>\.\d{3})?(?P<zone>Z(?![a-z])|\+\d\d:?\d\d(?!\d))?(?:[ _]?(?P<half>[ap]m)\b)?"
-)
+_ZONE = r"(?P<zone>Z(?![a-z])|(?:\+\d\d:?|-\d\d:)\d\d(?![\d:]))"
+_TAIL = rf"s?(?P<fraction>\.\d{{3}})?{_ZONE}?(?:[ _]?(?P<half>[ap]m)\b)?"
 _JOINT = r"(?:[-_ T.]{0,3}|[ _]at[ _])"
 _STAMPS = [
     re.compile(rf"{_DATE}{_JOINT}{_TIME}{_TAIL}", re.IGNORECASE),

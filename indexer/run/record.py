@@ -43,7 +43,7 @@ def record_tracks(db: Connection, entry: Entry, tracked: Tracked) -> Video:
     record_locations(db, [(copy, video.id) for copy in entry.copies])
     tracks.replace(db, camera, video.id, map(tracks.NewTrack, tracked.trajectories))
     link(db, camera, video)
-    if before and before.camera_id:
+    if before and before.camera_id and before.camera_id != camera.id:
         cameras.remove_if_unused(db, before.camera_id)
     return video
 

@@ -3,12 +3,12 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from sqlalchemy import Column, Connection, Row, delete, exists, insert, select, update
+from sqlalchemy import Column, Connection, MetaData, Row, delete, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from trackcore.camera import Camera, checked_name
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
-from trackcore.store.schema import cameras, is_id, metadata
+from trackcore.store.schema import cameras, is_id
 
 _CAMERAS = select(*(cameras.c[field.name] for field in fields(Camera))).order_by(cameras.c.name)
 
@@ -64,14 +64,14 @@ def save(db: Connection, camera: Camera) -> None:
 
 def remove(db: Connection, camera_id: int) -> None:
     """Forget a camera that has no videos, and all that people saved for it."""
-    for column in _references():
+    for column in _references(db):
         db.execute(delete(column.table).where(column == camera_id))
     db.execute(delete(cameras).where(cameras.c.id == camera_id))
 
 
 def hand_over(db: Connection, camera: Camera, heir: Camera) -> None:
     """Give another camera all that people saved for one that has no videos, and forget it."""
-    for column in _references():
+    for column in _references(db):
         try:
             db.execute(update(column.table).where(column == camera.id).values({column: heir.id}))
         except IntegrityError as error:
@@ -84,7 +84,9 @@ def hand_over(db: Connection, camera: Camera, heir: Camera) -> None:
 
 def remove_if_unused(db: Connection, camera_id: int) -> None:
     """Forget a camera, unless a video, or something that a person saved, still refers to it."""
-    if not any(db.scalar(select(exists().where(column == camera_id))) for column in _references()):
+    if not any(
+        db.scalar(select(exists().where(column == camera_id))) for column in _references(db)
+    ):
         remove(db, camera_id)
 
 
@@ -101,12 +103,15 @@ def set_picture(db: Connection, camera_id: int, jpeg: bytes) -> None:
     db.execute(update(cameras).where(cameras.c.id == camera_id).values(picture=jpeg))
 
 
-def _references() -> list[Column[Any]]:
+def _references(db: Connection) -> list[Column[Any]]:
+    """Each column that holds a camera's id, as the database has them, so that none is missed."""
+    stored = MetaData()
+    stored.reflect(db)
     return [
         key.parent
-        for table in reversed(metadata.sorted_tables)
+        for table in reversed(stored.sorted_tables)
         for key in table.foreign_keys
-        if key.references(cameras)
+        if key.column.table.name == cameras.name
     ]
 
 

@@ -1,4 +1,4 @@
-"""Finding an archive folder's database: its own SQLite file, or the PostgreSQL one that it names."""
+"""Finding a folder's database: its own SQLite file, or the PostgreSQL one that it names."""
 
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
 from trackcore.files import display_path, published

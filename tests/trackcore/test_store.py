@@ -1,0 +1,189 @@
+import importlib
+import pkgutil
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta, timezone
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+import trackcore.store
+import trackgrep
+from tests import postgres
+from trackcore.footage.clock import FrameClock
+from trackcore.store import cameras, engines, revisions, schema, tracks, videos
+from trackcore.store.database import Store
+from trackcore.track import Part, Trajectory
+from trackcore.video import Video
+
+
+def walk(start=0.0, end=4.0):
+    """Left to right along y = 0.5, at a tenth of the picture a second."""
+    times = np.arange(start, end + 0.5, 1.0)
+    x, y = times / 10, np.full(len(times), 0.5)
+    return Trajectory(times, np.column_stack([x, y - 0.2, x, y]), times != 2)
+
+
+def fill(db, name="a", count=2, **facts):
+    camera = cameras.find(db, "lobby") or cameras.add(db, "lobby", 400, 300)
+    video = Video(sha256=name, name=name, camera_id=camera.id, **facts)
+    video = videos.save(db, video, FrameClock.steady(100, 10))
+    return camera, video, tracks.replace(db, camera, video.id, [tracks.NewTrack(walk())] * count)
+
+
+def test_the_migrations_make_the_tables_that_the_code_expects(archive):
+    for module in pkgutil.iter_modules(trackcore.store.__path__, "trackcore.store."):
+        importlib.import_module(module.name)
+
+    with archive.store.reading() as db:
+        assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
+
+
+def test_what_the_first_schema_stored_opens_whole(tmp_path, db_address, monkeypatch):
+    def opened():
+        return Store(engines.postgresql(db_address) if db_address else tmp_path / "db")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "SCHEMA_VERSION", "0001")
+        old = opened()
+    with old.writing() as db:
+        camera, video, ids = fill(db)
+    old.close()
+
+    new = opened()
+    with new.writing() as db:
+        assert (cameras.every(db), videos.every(db)) == ([camera], [video])
+        assert [track.id for track in tracks.of_video(db, video.id)] == list(ids)
+        videos.remove(db, video.id)
+        assert fill(db, "b")[1].id > video.id
+    new.close()
+
+
+def test_an_archive_from_a_newer_version_is_refused_untouched(archive):
+    with archive.store.writing() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+
+    with pytest.raises(trackgrep.ConflictError, match="newer trackgrep"):
+        trackgrep.Archive(archive.folder).status()
+    with archive.store.reading() as db:
+        assert db.scalar(text("SELECT version_num FROM alembic_version")) == "9999"
+
+
+def test_a_track_and_its_summary_come_back_as_stored(archive):
+    start = datetime(2026, 3, 2, 10, tzinfo=timezone(timedelta(hours=1)))
+    with archive.store.writing() as db:
+        _, video, ids = fill(db, started_at=start)
+
+    stored = archive.track(ids[0]).trajectory
+    assert stored.times.tolist() == walk().times.tolist()
+    assert stored.seen.tolist() == walk().seen.tolist()
+    np.testing.assert_allclose(stored.boxes, walk().boxes, atol=1e-6)
+    with archive.store.reading() as db:
+        assert videos.get(db, video.id).started_at == datetime(2026, 3, 2, 9, tzinfo=UTC)
+        summary = db.execute(text("SELECT start_seconds, end_seconds, length FROM tracks")).first()
+    assert summary == pytest.approx((0, 4, 0.4 * 400 / 500))
+
+
+def test_replacing_tracks_logs_both_sides_and_reuses_no_id(archive):
+    with archive.store.writing() as db:
+        camera, _, first = fill(db)
+        before = revisions.current(db).number
+    with archive.store.writing() as db:
+        *_, second = fill(db, count=3)
+
+    assert second.start == first.stop
+    with archive.store.reading() as db:
+        changes = [(c.added, c.track_ids) for c in revisions.since(db, before, camera.id)]
+    assert changes == [(False, first), (True, second)]
+
+
+def test_a_write_that_fails_leaves_nothing(archive):
+    def fail():
+        with archive.store.writing() as db:
+            fill(db)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail()
+    assert archive.status() == trackgrep.Status([], [], 0)
+
+
+def test_writers_take_turns_and_a_reader_keeps_its_snapshot(archive):
+    def write(name):
+        with archive.store.writing() as db:
+            return fill(db, name)[2]
+
+    with archive.store.reading() as db:
+        assert videos.every(db) == []
+        with ThreadPoolExecutor(4) as threads:
+            ids = [i for added in threads.map(write, "abcdefgh") for i in added]
+        assert videos.every(db) == []
+    assert sorted(ids) == list(range(1, 17))
+
+
+def test_removing_the_middle_video_keeps_both_ends_of_a_track(archive):
+    with archive.store.writing() as db:
+        camera, *_ = fill(db, "a", 1)
+        for name, offset in (("b", 5), ("c", 10)):
+            whole = tracks.get(db, revisions.current(db).last_track_id)
+            tracks.merge(db, camera, whole, tracks.get(db, fill(db, name, 1)[2][0]), offset)
+        (whole,) = tracks.of_camera(db, camera.id)
+        assert whole.trajectory.times.tolist() == list(range(15))
+        assert whole.parts(3, 11) == [Part(1, 3, 5), Part(2, 0, 5), Part(3, 0, 1)]
+
+        videos.remove(db, 2)
+        rests = [track.segments for track in tracks.of_camera(db, camera.id)]
+    assert [[(s.video_id, s.offset_seconds) for s in rest] for rest in rests] == [
+        [(1, 0)],
+        [(3, 0)],
+    ]
+
+
+def test_a_damaged_database_gets_one_line(tmp_path):
+    (tmp_path / "trackgrep.sqlite").write_text("not a database" * 100)
+
+    with pytest.raises(trackgrep.StorageError, match="file is not a database"):
+        trackgrep.Archive(tmp_path).status()
+
+
+def test_a_password_is_neither_stored_nor_printed(cli, tmp_path, postgres_port, monkeypatch):
+    table = tmp_path / "t.csv"
+    table.write_text("track,frame,x,y\n1,1,5,5\n1,2,50,50\n")
+    with postgres.new_database(postgres_port) as address:
+        guarded = address.replace("postgres@", f"guarded:{postgres.PASSWORD}@")
+        outcomes = [
+            cli("import", table, "--camera", "c", "--size", "64x64", "--db", guarded),
+            cli("status"),
+            cli("status", "--db", guarded.replace("@", "-wrong@")),
+            cli("status", "--db", guarded.replace("guarded:", "guarded:x@")),
+            cli("status", "--db", guarded.replace("postgresql", "mysql")),
+        ]
+        monkeypatch.setenv("PGPASSWORD", postgres.PASSWORD)
+        assert "t.csv" in cli("status").out
+
+    assert [outcome.status for outcome in outcomes] == [0, 1, 1, 2, 2]
+    assert postgres.PASSWORD not in repr(outcomes)
+    stored = [file.read_bytes() for file in (tmp_path / "archive").rglob("*") if file.is_file()]
+    assert postgres.PASSWORD.encode() not in b"".join(stored)
+
+
+def test_a_server_elsewhere_brings_its_own_index_up_to_date(tmp_path, postgres_port):
+    def found(archive):
+        return len(archive.search(path=[(0.1, 0.5), (0.9, 0.5)]).matches)
+
+    def add(archive, y):
+        archive.add_tracks([1, 1], [1, 9], [(10, y), (90, y)], camera="c", size=(100, 100))
+
+    with (
+        postgres.new_database(postgres_port) as address,
+        trackgrep.Archive(tmp_path / "here", db=address) as here,
+        trackgrep.Archive(tmp_path / "there", db=address) as there,
+    ):
+        add(here, 50)
+        assert found(there) == 1
+        add(here, 55)
+        assert found(there) == 2
+        here.remove(video=1)
+        assert found(there) == 1
