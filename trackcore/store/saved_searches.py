@@ -1,0 +1,55 @@
+"""The searches that people have named."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    ForeignKey,
+    Row,
+    Table,
+    Text,
+    UniqueConstraint,
+    delete,
+    exists,
+    insert,
+    select,
+)
+
+from trackcore.errors import ConflictError, NotFoundError
+from trackcore.store.schema import Id, metadata, required
+
+saved_searches = Table(
+    "saved_searches",
+    metadata,
+    Column("id", Id, primary_key=True),
+    required("camera_id", Id, ForeignKey("cameras.id")),
+    required("name", Text),
+    # The query's fields, but for its camera and the tracks that it names, which are in `marks`.
+    required("query", JSON),
+    required("marks", JSON),
+    UniqueConstraint("camera_id", "name"),
+    sqlite_autoincrement=True,
+)
+
+
+def every(db: Connection) -> Sequence[Row[Any]]:
+    """Newest first."""
+    return db.execute(select(saved_searches).order_by(saved_searches.c.id.desc())).all()
+
+
+def add(
+    db: Connection, camera_id: int, name: str, query: dict[str, Any], marks: list[dict[str, Any]]
+) -> Row[Any]:
+    same = saved_searches.c.camera_id == camera_id, saved_searches.c.name == name
+    if db.scalar(select(exists().where(*same))):
+        raise ConflictError(f'this camera has a search "{name}" already; delete it or rename this')
+    values = {"camera_id": camera_id, "name": name, "query": query, "marks": marks}
+    return db.execute(insert(saved_searches).values(values).returning(saved_searches)).one()
+
+
+def remove(db: Connection, search_id: int) -> None:
+    if not db.execute(delete(saved_searches).where(saved_searches.c.id == search_id)).rowcount:
+        raise NotFoundError(f"no saved search with the id {search_id} in this archive")

@@ -1,0 +1,63 @@
+"""The scan of each video's file, kept because scanning an hour of 1080p reads gigabytes."""
+
+import zlib
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import Column, Connection, ForeignKey, Integer, LargeBinary, Table, delete, insert
+
+from trackcore.footage.packets import PacketTable
+from trackcore.footage.reader import Footage
+from trackcore.store import videos
+from trackcore.store.schema import Id, metadata, required
+from trackcore.video import Video
+
+_FORMAT = b"\x01"
+
+scans = Table(
+    "scans",
+    metadata,
+    Column(
+        "video_id",
+        Id,
+        ForeignKey("videos.id", ondelete="CASCADE"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    required("quarter_turns", Integer),
+    required("packets", LargeBinary),
+)
+
+
+def save(db: Connection, video_id: int, footage: Footage) -> None:
+    db.execute(delete(scans).where(scans.c.video_id == video_id))
+    scan = {"quarter_turns": footage.quarter_turns, "packets": _pack(footage.packets)}
+    db.execute(insert(scans).values(video_id=video_id, **scan))
+
+
+def footage(db: Connection, video: Video, path: Path) -> Footage:
+    """A video that has footage, ready to be read from `path` on the clock that indexed it."""
+    assert video.width and video.height
+    scan = db.execute(scans.select().where(scans.c.video_id == video.id)).one()
+    return Footage(
+        path,
+        video.width,
+        video.height,
+        scan.quarter_turns,
+        videos.clock(db, video.id),
+        _unpack(scan.packets),
+        created_at=None,
+        missing_frames=0,
+    )
+
+
+def _pack(table: PacketTable) -> bytes:
+    """A version byte, then the deflated steps down each column. Steps may wrap round, and back."""
+    columns = np.stack([table.frames, table.stamps, table.sizes, table.is_key])
+    return _FORMAT + zlib.compress(np.diff(columns, prepend=0).astype("<i8").tobytes())
+
+
+def _unpack(packed: bytes) -> PacketTable:
+    steps = np.frombuffer(zlib.decompress(packed[len(_FORMAT) :]), "<i8")
+    frames, stamps, sizes, is_key = steps.reshape(4, -1).cumsum(axis=1)
+    return PacketTable(frames.astype(np.int32), stamps.copy(), sizes.astype(np.int32), is_key != 0)
