@@ -13,6 +13,8 @@ BITS = 10
 WALKER_COLOUR = (220, 40, 40)
 MORNING = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
 
+_X264 = {"x264-params": "keyint=50:scenecut=0:bframes=2:b-adapt=0"}
+
 
 @dataclass(frozen=True)
 class Walker:
@@ -64,10 +66,7 @@ def write_video(path, codec="libx264", *, frames=range(FRAMES), shade=120, optio
     """Another `shade` makes another content. Key frames are 2 s apart, with B-frames between."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
-        options = (
-            {"g": "50", "bf": "2", "sc_threshold": "1000000000"} if options is None else options
-        )
-        stream = container.add_stream(codec, rate=FPS, options=options)
+        stream = container.add_stream(codec, rate=FPS, options=options or _X264)
         stream.width, stream.height, stream.bit_rate = WIDTH, HEIGHT, 400_000
         stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for number in frames:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +19,13 @@ from retrieval.clips.scans import Scans
 from trackcore.arrays import Pixels
 from trackcore.camera import Camera
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
-from trackcore.footage.cut import cut_suffix, write_cut
+from trackcore.footage.cut import cut_suffix, plays_in_browsers, write_cut
 from trackcore.footage.picture import PICTURE_PIXELS, decode_picture, encode_jpeg, encode_png
 from trackcore.footage.reader import Footage
 from trackcore.footage.writer import stream_h264, write_h264
 from trackcore.store import cameras, locations, revisions, tracks
 from trackcore.store.database import Store
+from trackcore.video import State
 
 __all__ = ["BusyError", "Clips", "Playback", "Reel", "Sighting"]
 
@@ -94,6 +95,22 @@ class Clips:
         footages = self._footages(reel)
         key = ("clip", reel.key, overlay and reel.track and reel.track.id)
         return self._cache.file(key, ".mp4", lambda to: self._encode(to, reel, footages, overlay))
+
+    def quick_clip(self, reel: Reel) -> Path:
+        """Like `clip`, but large H.264 is copied, which is many times quicker than encoding it.
+
+        A copy also holds, unshown, the frames back to the key frame before its start.
+        """
+        (footage, *others), excerpt = self._footages(reel), reel.excerpts[0]
+        is_large = footage.width * footage.height >= _STREAM_PIXELS
+        if (
+            others
+            or excerpt.video.state != State.DONE
+            or not (is_large and plays_in_browsers(footage))
+        ):
+            return self.clip(reel)
+        copy = partial(write_cut, footage=footage, frames=excerpt.frames, hide_run_up=True)
+        return self._cache.file(("copied clip", reel.key), ".mp4", copy)
 
     def stream(self, reel: Reel) -> Generator[bytes, None, None]:
         """The clip as a fragmented MP4 of 720p at most, yielded while it is encoded."""

@@ -1,6 +1,7 @@
 """What a player needs to know of a reel, besides its video."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -93,7 +94,7 @@ def true_time(video: Video, camera: Camera, seconds: float) -> datetime | None:
     return video.started_at and video.started_at + later
 
 
-def _points(reel: Reel, start: float, end: float) -> dict[str, list[object]]:
+def _points(reel: Reel, start: float, end: float) -> dict[str, Any]:
     """The track's points between two times, and one beyond each to draw towards."""
     if reel.track is None:
         return {"times": [], "boxes": [], "seen": []}

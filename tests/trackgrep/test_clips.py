@@ -21,7 +21,7 @@ FORMS = {
     "h264.mp4": ("libx264", None),
     "h264.ts": ("libx264", None),
     "raw.h264": ("libx264", None),
-    "mpeg1.mpg": ("mpeg1video", None),
+    "mpeg1.mpg": ("mpeg1video", {"g": "50", "bf": "2"}),
     "mpeg4.avi": ("mpeg4", {"g": "50"}),
     "mjpeg.avi": ("mjpeg", {}),
     "hevc.mkv": ("libx265", {"preset": "ultrafast", "x265-params": "keyint=50:log-level=none"}),
@@ -57,7 +57,20 @@ def test_clips_and_cuts_show_the_frames_asked_for(sqlite_archive, tmp_path, name
     source = [pixels for _, pixels in decoded(tmp_path / name)]
     by_number = {painted.number_of(pixels): pixels for _, pixels in cut}
     assert all(np.array_equal(by_number[n], source[n]) for n in range(125, 176))
-    assert len(cut) < 110
+    assert len(cut) < 125
+
+
+@pytest.mark.parametrize("name", ["h264.mp4", "h264.ts"])
+def test_large_h264_is_copied_and_still_starts_at_the_frame_asked_for(
+    sqlite_archive, tmp_path, monkeypatch, name
+):
+    monkeypatch.setattr(clips, "_STREAM_PIXELS", painted.WIDTH * painted.HEIGHT)
+    painted.add_walkers(sqlite_archive, painted.write_video(tmp_path / name))
+    copy = decoded(sqlite_archive.clips.quick_clip(sqlite_archive.clips.of_track(2)))
+    source = decoded(tmp_path / name)[88:251]
+    assert copy[0][0] == 0
+    assert len(source) <= len(copy) <= len(source) + 3
+    assert all(np.array_equal(a, b) for (_, a), (_, b) in zip(source, copy, strict=False))
 
 
 def test_a_clip_is_what_browsers_play(hall):
@@ -70,7 +83,7 @@ def test_a_clip_is_what_browsers_play(hall):
     times, pictures = zip(*decoded(path), strict=True)
     assert [painted.number_of(pixels) for pixels in pictures] == FIRST_CLIP
     assert times == pytest.approx(np.arange(len(FIRST_CLIP)) / 25)
-    assert pictures[88][175, 160] == pytest.approx(WALKER_COLOUR, abs=10)
+    assert pictures[88][175, 160].tolist() == pytest.approx(WALKER_COLOUR, abs=10)
 
 
 def test_a_clip_ends_with_its_video(hall):

@@ -9,6 +9,7 @@ from trackcore.arrays import Ints
 from trackcore.errors import FootageError
 from trackcore.files import published
 from trackcore.footage.container import open_stream
+from trackcore.footage.packets import HIDDEN, MOST_REORDERED
 from trackcore.footage.reader import Footage
 from trackcore.footage.writer import TICK
 
@@ -19,18 +20,39 @@ def cut_suffix(footage: Footage) -> str:
         return ".mp4" if stream.codec_context.name in ("h264", "hevc") else ".mkv"
 
 
-def write_cut(path: Path, footage: Footage, frames: Ints) -> None:
-    """Copy the packets of these rising frames, from the key frame before the first of them."""
+def plays_in_browsers(footage: Footage) -> bool:
+    """Whether a cut of it is as good as a clip: H.264 that a player need not turn or stretch."""
+    with open_stream(footage.path) as stream:
+        codec = stream.codec_context
+        return (
+            (codec.name, codec.pix_fmt) in (("h264", "yuv420p"), ("h264", "yuvj420p"))
+            and (codec.width, codec.height) == (footage.width, footage.height)
+            and footage.quarter_turns == 0
+            and not _hides_order(footage, stream)
+        )
+
+
+def write_cut(path: Path, footage: Footage, frames: Ints, *, hide_run_up: bool = False) -> None:
+    """Copy the packets of consecutive frames, from the key frame before the first of them.
+
+    With `hide_run_up`, an MP4 file's edit list has players start at the first of `frames`.
+    """
     if footage.path.is_dir():
         raise FootageError(f"{footage.path.name} is a folder of pictures; take the clip instead")
-    rows = footage.rows_needed(frames, spare=0)
+    with open_stream(footage.path) as stream:
+        spare = MOST_REORDERED if _hides_order(footage, stream) else 0
+    rows = footage.rows_needed(
+        np.arange(frames[0], min(frames[-1] + 1 + spare, len(footage.clock))), 0
+    )
     numbers = footage.packets.frames[rows]
-    shown, decoded = _stamps(footage, numbers)
+    shown, decoded = _stamps(footage, numbers, frames[0] if hide_run_up else 0)
     try:
         with (
             open_stream(footage.path) as source,
             published(path) as draft,
-            av.open(f"file:{draft.absolute()}", "w") as container,
+            av.open(
+                f"file:{draft.absolute()}", "w", options={"movflags": "+faststart"}
+            ) as container,
         ):
             copy = container.add_stream_from_template(source, opaque=True)
             for (_, packet), pts, dts in zip(
@@ -46,14 +68,19 @@ def write_cut(path: Path, footage: Footage, frames: Ints) -> None:
         ) from error
 
 
-def _stamps(footage: Footage, numbers: Ints) -> tuple[Ints, Ints]:
+def _hides_order(footage: Footage, stream: av.VideoStream) -> bool:
+    """Raw streams and AVI may store a frame later than its number says."""
+    return stream.codec_context.has_b_frames and not footage.packets.is_reordered
+
+
+def _stamps(footage: Footage, numbers: Ints, first_shown: int) -> tuple[Ints, Ints]:
     """When each packet is shown and decoded, in ticks of the repaired clock.
 
-    Packets that the recording hides come before time 0, so they stay hidden.
+    Earlier frames, and those that the recording itself hides, come before time 0.
     """
     ticks = np.rint(footage.clock.times_of(numbers) / float(TICK)).astype(np.int64)
-    hidden = numbers < 0
-    ticks -= ticks[~hidden].min()
+    hidden = numbers == HIDDEN
     ticks[hidden] = np.arange(-np.count_nonzero(hidden), 0) * round(0.01 / TICK)
+    ticks -= ticks[numbers >= first_shown].min()
     in_order = np.sort(ticks)
     return ticks, in_order - (in_order - ticks).max()

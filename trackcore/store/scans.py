@@ -37,7 +37,8 @@ def save(db: Connection, video_id: int, footage: Footage) -> None:
 
 def footage(db: Connection, video: Video, path: Path) -> Footage:
     """A video that has footage, ready to be read from `path` on the clock that indexed it."""
-    assert video.width and video.height
+    assert video.width is not None
+    assert video.height is not None
     scan = db.execute(scans.select().where(scans.c.video_id == video.id)).one()
     return Footage(
         path,

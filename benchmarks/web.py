@@ -1,0 +1,85 @@
+"""How quickly the page answers, in Chromium against a real server, with 100,000 tracks.
+
+    TRACKGREP_TEST_DATA=DIR python -m benchmarks.web WORK_FOLDER
+
+The first run builds its archive in WORK_FOLDER, with an hour of 1080p that takes 2 GB.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from benchmarks import web_archive, web_load, web_page
+
+TOKEN = "benchmark"
+SKETCHES = 30
+CLIPS = 8
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--load-seconds", type=float, default=60)
+    options = parser.parse_args()
+    data = Path(os.environ["TRACKGREP_TEST_DATA"])
+    archive = web_archive.build(options.folder, data)
+    lines = (data / "grand-central" / "sketches.jsonl").read_text("utf-8").splitlines()
+    sketches = [json.loads(line)["path"] for line in lines]
+
+    with serving(archive, options.folder) as url:
+        measure_page(url, archive / "cache", sketches[:SKETCHES])
+        if options.load_seconds:
+            video = options.folder / "to-index.mp4"
+            print(web_load.run(url, TOKEN, sketches, video, options.load_seconds))
+
+
+@contextmanager
+def serving(archive: Path, footage: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "trackgrep_cli", "serve", footage, "--no-index"]
+    with subprocess.Popen(
+        [*command, "--port", "0", "--archive", archive],
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"TRACKGREP_TOKEN": TOKEN},
+    ) as server:
+        try:
+            assert server.stdout is not None
+            yield server.stdout.readline().partition("/?")[0]
+        finally:
+            server.terminate()
+
+
+def measure_page(url: str, cache: Path, sketches: list[list[list[float]]]) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = web_page.TimedPage(browser, url, TOKEN)
+        page.open("crowd")
+        report("pen up to drawn results", [page.draw(sketch) for sketch in sketches])
+        for camera in ("crowd", "caviar", "1080p"):
+            screens = []
+            for _ in range(3):
+                shutil.rmtree(cache, ignore_errors=True)
+                page.open(camera)
+                screens.append(page.show_thumbnails())
+            count, seconds = screens[0][0], [seconds for _, seconds in screens]
+            report(f"a screen of {count} thumbnails, {camera}", seconds)
+            if camera != "crowd":
+                report(f"click to moving video, {camera}", [page.play(n) for n in range(CLIPS)])
+
+
+def report(name: str, seconds: list[float]) -> None:
+    median, worst = np.median(seconds) * 1000, max(seconds) * 1000
+    print(f"{name}: median {median:.0f} ms, worst {worst:.0f} ms of {len(seconds)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

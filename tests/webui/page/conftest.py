@@ -1,0 +1,45 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.webui.serving import PATIENCE_SECONDS, running_server
+
+expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 4)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if program is None:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(chromium, sqlite_archive, footage):
+    """Opens the page. A script error, or a request to any other host, fails the test."""
+    faults, contexts = [], []
+
+    def open_page(**options):
+        contexts.append(chromium.new_context(viewport={"width": 1400, "height": 900}, **options))
+        page = contexts[-1].new_page()
+        own = (f"{server.url}/", f"blob:{server.url}/")
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(server.address_with(server.site.gate.token))
+        expect(page.get_by_role("navigation")).to_be_visible()
+        return page
+
+    with running_server(sqlite_archive, [footage]) as server:
+        yield open_page
+        for context in contexts:
+            context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(hall, visit):
+    """The page, open on the painted hall."""
+    return visit()

@@ -1,0 +1,50 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.painted import EASTWARDS
+from tests.webui.page.gestures import drag, expect_close, name_it, open_menu, play, press
+
+
+def states(page):
+    """Leads the page through each of its looks, and names it."""
+    yield "empty"
+    drag(page, *EASTWARDS)
+    expect_close(page, 1, 2)
+    open_menu(page, "Filters")
+    expect(page.get_by_label("Least speed")).to_be_visible()
+    yield "results and filters"
+    page.keyboard.press("Escape")
+    play(page, 1)
+    yield "player"
+    press(page, "Counts")
+    drag(page, (0.02, 0.7), (0.2, 0.9))
+    yield "dialog"
+    name_it(page, "west")
+    expect(page.get_by_role("table")).to_be_visible()
+    yield "counts"
+    press(page, "Library")
+    yield "library"
+    root = page.url.partition("#")[0]
+    page.goto(f"{root}api/v1/docs")
+    yield "reference"
+    page.context.clear_cookies()
+    page.goto(root)
+    yield "locked"
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1400), ("dark", 768)])
+def test_no_state_has_a_serious_finding_or_overflows(hall, visit, scheme, width):
+    page = visit(color_scheme=scheme, reduced_motion="reduce")
+    page.set_viewport_size({"width": width, "height": 1024})
+    for state in states(page):
+        findings = Axe().run(page).response["violations"]
+        serious = [f for f in findings if f["impact"] in ("serious", "critical")]
+        assert [(f["id"], f["nodes"][0]["html"]) for f in serious] == [], state
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, state
+
+
+def test_the_chosen_theme_is_remembered(page):
+    press(page, "Switch between light and dark")
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")

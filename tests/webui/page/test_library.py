@@ -1,0 +1,85 @@
+from playwright.sync_api import expect
+
+from tests import painted
+from tests.painted import EASTWARDS
+from tests.webui.page.gestures import drag, name_it, open_menu, press
+from trackcore.footage.picture import encode_jpeg
+
+HOSTILE = '<img src=x onerror="throw 1">/&=?#'
+
+
+def edit_camera(page, name, action):
+    page.get_by_role("article", name=name).locator("summary").click()
+    press(page, f"{action}…")
+
+
+def test_from_an_empty_archive_to_a_match(visit, footage):
+    (footage / "broken.mp4").write_text("not a video")
+    page = visit()
+    expect(page.get_by_text("This archive has no tracks yet.")).to_be_visible()
+    press(page, "Index folder")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.get_by_role("row", name="broken.mp4")).to_contain_text(
+        "not a video", timeout=120_000
+    )
+    page.locator(".camera-cards a").click()
+    drag(page, *EASTWARDS)
+    expect(page.locator(".cards.close .card").first).to_be_visible()
+
+
+def test_an_upload_starts_a_job_that_can_be_cancelled(visit, hall_video):
+    page = visit()
+    with page.expect_file_chooser() as chooser:
+        press(page, "Choose files")
+    chooser.value.set_files(hall_video)
+    page.locator(".job", has_not_text="Uploading").get_by_text("Cancel").click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
+
+
+def test_a_camera_is_renamed_and_its_clock_corrected(page):
+    press(page, "Library")
+    edit_camera(page, "hall", "Name, time zone and clock")
+    page.get_by_label("Time zone").select_option("Europe/Berlin")
+    page.get_by_label("Clock offset").fill("90")
+    name_it(page, HOSTILE)
+    expect(page.get_by_role("row", name="hall.mp4")).to_contain_text(
+        f"{HOSTILE}2 Mar 2026, 10:01:30"
+    )
+    page.locator(".camera-cards a").click()
+    drag(page, *EASTWARDS)
+    expect(page.get_by_role("heading", name="2 close matches")).to_be_visible()
+
+
+def test_a_picture_and_areas_to_ignore(page, hall):
+    press(page, "Library")
+    edit_camera(page, "hall", "Picture")
+    for content in (b"text", encode_jpeg(painted.picture(0)[:120, :160])):
+        file = {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": content}
+        page.get_by_label("JPEG or PNG").set_input_files(file)
+        press(page, "Replace")
+        if content == b"text":
+            expect(page.get_by_role("alert")).to_contain_text("not a picture")
+    expect(page.locator(".camera-cards img")).to_have_js_property("naturalWidth", 160)
+    edit_camera(page, "hall", "Areas to ignore")
+    drag(page, (0.25, 0.25), (0.5, 0.5))
+    press(page, "Save")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert hall.cameras.get().ignored_areas[0][::2] == ((0.25, 0.25), (0.5, 0.5))
+
+
+def test_cameras_are_merged_split_and_picked(hall, visit):
+    painted.add_walkers(hall, camera="yard")
+    page = visit()
+    press(page, "Library")
+    edit_camera(page, "hall", "Merge into another camera")
+    press(page, "Merge")
+    expect(page.get_by_role("article")).to_have_count(1)
+    edit_camera(page, "yard", "Split off some videos")
+    page.get_by_label("hall.mp4").check()
+    page.get_by_label("Their camera's name").fill("door")
+    press(page, "Split")
+    expect(page.get_by_role("row", name="hall.mp4")).to_contain_text("door")
+    open_menu(page, "yard")
+    press(page, "door 5 tracks")
+    drag(page, *EASTWARDS)
+    expect(page.locator(".card").first).to_contain_text("09:00:02")

@@ -1,0 +1,107 @@
+from datetime import timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import painted
+from tests.painted import EASTWARDS, FPS, WALKERS
+from tests.webui.page.gestures import (
+    card,
+    downloaded,
+    drag,
+    frame_on_show,
+    open_menu,
+    play,
+    press,
+)
+from tests.webui.serving import wait_for
+
+
+def pause_at(page, seconds):
+    page.keyboard.press("Space")
+    page.get_by_label("Position").evaluate(
+        "(slider, to) => { slider.value = to; slider.dispatchEvent(new Event('input')); }", seconds
+    )
+    wait_for(lambda: frame_on_show(page) == round(seconds * FPS))
+
+
+def box_left(page):
+    """The left edge of the object's box, in pixels of the footage."""
+    left = page.locator(".playing polygon.object").get_attribute("points").partition(",")[0]
+    return float(left) * 400 / 1000
+
+
+def test_the_box_keeps_in_step_with_each_frame(page):
+    drag(page, *EASTWARDS)
+    play(page, 1)
+    pause_at(page, 4)
+    for key, number in [("ArrowRight", 101), ("ArrowRight", 102), ("ArrowLeft", 101)]:
+        page.keyboard.press(key)
+        expect(page.get_by_role("timer")).to_have_text(f"09:00:{number / FPS:05.2f}")
+        assert frame_on_show(page) == number
+        assert box_left(page) == pytest.approx(WALKERS[0].boxes[number - 50, 0], abs=0.2)
+
+
+def test_the_keyboard_goes_through_the_matches(page):
+    drag(page, *EASTWARDS)
+    expect(card(page, 1)).to_be_visible()
+    for key, track in [("n", 1), ("n", 2), ("p", 1)]:
+        page.keyboard.press(key)
+        expect(page.locator(".player")).to_contain_text(f"track {track}")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("application")).to_be_visible()
+
+
+def test_more_lead_in_starts_earlier(page):
+    drag(page, *EASTWARDS)
+    play(page, 2)
+    assert float(page.get_by_label("Position").get_attribute("min")) > 3
+    press(page, "More lead-in")
+    expect(page.get_by_label("Position")).to_have_attribute("min", "0")
+
+
+def test_the_three_downloads(page):
+    drag(page, *EASTWARDS)
+    play(page, 1)
+    open_menu(page, "Download")
+    names = ("With the box and trail", "Without them", "not re-encoded")
+    drawn, plain, cut = (
+        {painted.number_of(p): p for _, p in painted.decoded(downloaded(page, name))}[100]
+        for name in names
+    )
+    differences = [
+        abs(one.astype(int) - painted.picture(100))[20:].max() for one in (drawn, plain, cut)
+    ]
+    assert differences[0] > max(differences[1:])
+
+
+def test_this_moment_on_another_camera(hall, visit, tmp_path):
+    yard = painted.write_video(tmp_path / "yard.mp4", shade=60)
+    painted.add_walkers(hall, yard, "yard", painted.MORNING - timedelta(seconds=4))
+    page = visit()
+    drag(page, *EASTWARDS)
+    play(page, 1)
+    pause_at(page, 4)
+    open_menu(page, "Other cameras")
+    press(page, "yard")
+    expect(page.locator(".player")).to_contain_text("yard.mp4")
+    expect(page.get_by_label("Position")).to_have_attribute("min", "6")
+    assert frame_on_show(page) >= 150
+
+
+def test_a_track_without_footage_is_animated(sqlite_archive, visit):
+    painted.add_walkers(sqlite_archive)
+    page = visit()
+    drag(page, *EASTWARDS)
+    card(page, 1).locator(".open").click()
+    first = box_left(page)
+    wait_for(lambda: box_left(page) > first + 10)
+    expect(page.locator("video")).to_be_hidden()
+
+
+def test_footage_that_has_moved_is_named(page, footage):
+    (footage / "hall.mp4").unlink()
+    drag(page, *EASTWARDS)
+    card(page, 1).locator(".open").click()
+    expect(page.locator(".player .message")).to_contain_text("hall.mp4 has moved or changed")
+    assert box_left(page) > 0

@@ -1,0 +1,104 @@
+import io
+import zipfile
+
+import pytest
+
+from tests import painted
+from tests.painted import EASTWARDS
+from trackcore.footage.picture import decode_picture, encode_jpeg
+from webui.api import clips
+
+
+def refusal(response):
+    assert response.json["error"]["status"] == response.status_code
+    return response.status_code, response.json["error"]["message"]
+
+
+def test_a_search_answers_as_python_does(client, hall):
+    answer = client.post("/api/v1/search", json={"path": EASTWARDS}).json
+    assert answer["matches"] == hall.search(path=EASTWARDS).model_dump(mode="json")["matches"]
+    assert [match["track"] for match in answer["matches"] if match["close"]] == [1, 2]
+
+
+def test_a_clip_url_gives_the_clip_and_honours_range(client, hall):
+    url = client.post("/api/v1/search", json={"path": EASTWARDS}).json["matches"][0]["clip_url"]
+    whole = client.get(url)
+    assert set(painted.numbers_in(io.BytesIO(whole.data))) >= set(range(30, 150))
+    part = client.get(url, headers={"Range": "bytes=100-199", "If-Range": whole.headers["ETag"]})
+    assert (part.status_code, part.data) == (206, whole.data[100:200])
+    assert refusal(client.get(url, headers={"Range": "bytes=99999999-"}))[0] == 416
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "message"),
+    [
+        ('{"path": [[0.5, 0.5]]}', 422, "path: a sketch needs at least two different points"),
+        ('{"path": [[0, 0], [2, 1]]}', 422, "path[1]: 2,1 is not in the picture"),
+        ('{"path": [[0, 0], [NaN, 1]]}', 422, "path[1]"),
+        ('{"camera": "loby"}', 404, 'no camera "loby" in this archive; it has: hall'),
+        ('{"limt": 1}', 422, "limt: no such field"),
+        ("[]", 400, "must be a JSON object"),
+        ("", 400, "not JSON"),
+        ('{"camera": "\\ud800"}', 400, "not JSON"),
+        ("[" * 100_000, 400, "not JSON"),
+        (" " * (2**20 + 1), 413, "limit of 1 MiB"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_search_gets_one_line(client, hall, body, status, message):
+    answer = refusal(client.post("/api/v1/search", data=body))
+    assert answer[0] == status
+    assert message in answer[1]
+
+
+def test_an_empty_archive_says_so(client):
+    status, message = refusal(client.post("/api/v1/search", json={"path": EASTWARDS}))
+    assert (status, "is empty" in message) == (409, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/nothing", 404),
+        ("/search", 405),
+        ("/tracks/99/clip.mp4", 404),
+        (f"/tracks/{10**30}/clip.mp4", 404),
+        ("/tracks/1/clip.mp4?start=nan", 422),
+        ("/tracks/1/stream.mp4?start=100", 422),
+        ("/videos/1/original", 422),
+    ],
+)
+def test_every_error_has_the_same_shape(client, hall, path, status):
+    assert refusal(client.get(f"/api/v1{path}"))[0] == status
+
+
+def test_a_clip_beyond_the_limit_is_refused(client, hall, monkeypatch):
+    monkeypatch.setattr(clips, "LONGEST_CLIP_SECONDS", 5)
+    assert "may last 5 s" in refusal(client.get("/api/v1/tracks/5/clip.mp4"))[1]
+
+
+def test_names_stay_text_in_headers(client, sqlite_archive, footage):
+    video = (footage / "hall.mp4").rename(footage / "é; x=y 'z'.mp4")
+    painted.add_walkers(sqlite_archive, video)
+    cut = client.get("/api/v1/videos/1/original?start=2&end=3")
+    assert cut.headers["Content-Disposition"].endswith("UTF-8''%C3%A9-x-y-z--2s.mp4")
+    body = {"title": '../a"\r\nb', "exhibits": [{"track": 1}]}
+    bundle = client.post("/api/v1/evidence.zip", json=body)
+    assert bundle.headers["Content-Disposition"] == "attachment; filename=a-b.zip"
+    assert zipfile.ZipFile(io.BytesIO(bundle.data)).testzip() is None
+
+
+def test_a_picture_can_be_replaced_but_only_by_a_picture(client, hall):
+    url = "/api/v1/cameras/1/picture.jpg"
+    assert refusal(client.put(url, data=b"text"))[0] == 422
+    assert client.put(url, data=encode_jpeg(painted.picture(77))).status_code == 204
+    assert painted.number_of(decode_picture(client.get(url).data)) == 77
+
+
+def test_the_reference_lists_every_operation(client):
+    document = client.get("/api/v1/openapi.json").json
+    reference = client.get("/api/v1/docs").text
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            assert operation["summary"]
+            assert f"{method.upper()}</span> <code>{path}</code>" in reference

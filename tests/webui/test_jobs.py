@@ -1,0 +1,59 @@
+import pytest
+
+from tests.webui.serving import wait_for
+
+
+def finished(client, response):
+    assert response.status_code == 202, response.text
+
+    def job_if_over():
+        job = client.get(f"/api/v1/jobs/{response.json['id']}").json
+        return job["state"] not in ("waiting", "running") and job
+
+    return wait_for(job_if_over)
+
+
+def test_an_upload_is_kept_under_a_harmless_name_and_indexed(client, sqlite_archive, hall_video):
+    options = {"name": "..\\../20260302 090000.mp4", "camera": "door"}
+    upload = client.post("/api/v1/uploads", query_string=options, data=hall_video.read_bytes())
+    assert finished(client, upload)["state"] == "done"
+    (video,) = client.get("/api/v1/status").json["videos"]
+    assert (video["camera"], video["started_at"]) == ("door", "2026-03-02T09:00:00Z")
+    assert [str(file) for file in sqlite_archive.folder.glob("uploads/*/*")] == video["files"]
+
+
+def test_an_upload_that_is_no_video_is_reported_and_dropped(client, sqlite_archive):
+    job = finished(client, client.post("/api/v1/uploads?name=a.mp4", data=b"not a video"))
+    assert "not a video" in job["report"]["failed"][0]["reason"]
+    assert list(sqlite_archive.folder.glob("uploads/*")) == []
+
+
+def test_a_cancelled_job_stops_and_the_next_one_runs(client, footage):
+    first, second = (client.post("/api/v1/jobs", json={"path": str(footage)}) for _ in range(2))
+    wait_for(lambda: client.get("/api/v1/jobs/1").json["state"] == "running")
+    client.delete("/api/v1/jobs/1")
+    assert finished(client, first)["state"] == "cancelled"
+    assert len(finished(client, second)["report"]["indexed"]) == 1
+
+
+def test_a_folder_without_video_fails_with_the_reason(client, footage):
+    (footage / "empty").mkdir()
+    job = finished(client, client.post("/api/v1/jobs", json={"path": str(footage / "empty")}))
+    assert (job["state"], job["problem"][:8]) == ("failed", "no video")
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("..", 403), ("../footage-2", 403), ("../absent", 403), ("absent", 404), ("a\0b", 422)],
+)
+def test_only_allowed_folders_are_read(client, footage, path, status):
+    (footage.parent / "footage-2").mkdir()
+    assert client.post("/api/v1/jobs", json={"path": f"{footage}/{path}"}).status_code == status
+    assert client.get("/api/v1/jobs").json == []
+
+
+def test_a_link_does_not_lead_out_of_an_allowed_folder(client, footage, hall_video):
+    (footage / "inner").mkdir()
+    (footage / "inner" / "link").symlink_to(hall_video.parent)
+    for path in (footage, footage / "inner" / "link" / "hall.mp4"):
+        assert client.post("/api/v1/jobs", json={"path": str(path)}).status_code == 403

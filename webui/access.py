@@ -1,0 +1,128 @@
+"""Who may use the server: the token, and guards against other sites' pages."""
+
+import hashlib
+import ipaddress
+import os
+import secrets
+import socket
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from flask import Request, Response
+from werkzeug.exceptions import BadRequest, Forbidden
+
+from trackgrep import InvalidInputError
+
+TOKEN_VARIABLE = "TRACKGREP_TOKEN"
+
+_COOKIE_SECONDS = 30 * 24 * 3600
+
+
+def token_for(archive_folder: Path) -> str:
+    """The token from the environment, or else the archive's own, which only its owner can read."""
+    if token := os.environ.get(TOKEN_VARIABLE, "").strip():
+        if not (token.isascii() and token.isprintable()):
+            raise InvalidInputError(f"{TOKEN_VARIABLE} must be printable ASCII, to fit in a header")
+        return token
+    file = archive_folder / "token"
+    if _is_private(file) and (token := file.read_text("ascii", errors="ignore").strip()):
+        return token
+    token = secrets.token_urlsafe(24)
+    file.unlink(missing_ok=True)
+    file.touch(mode=0o600, exist_ok=False)
+    file.write_text(token, "ascii")
+    return token
+
+
+def _is_private(file: Path) -> bool:
+    """A token that others can read, as in an archive that was copied carelessly, is no secret."""
+    return file.is_file() and (os.name == "nt" or file.stat().st_mode & 0o077 == 0)
+
+
+def is_loopback(host: str) -> bool:
+    address = _as_address(host)
+    return host == "localhost" if address is None else address.is_loopback
+
+
+def _as_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+class Gate:
+    """Decides which requests get in.
+
+    Args:
+        host: the address that the server listens on.
+        allowed_hosts: further names by which it is reached, such as a proxy's.
+    """
+
+    def __init__(
+        self, token: str, host: str = "127.0.0.1", allowed_hosts: Iterable[str] = ()
+    ) -> None:
+        self.token = token
+        self._is_exposed = not is_loopback(host)
+        own_names = [host, socket.gethostname()] if self._is_exposed else []
+        self._names = {name.lower() for name in [*own_names, *allowed_hosts]}
+        self._invitations: set[str] = set()
+        # Browsers share cookies between the ports of a host, so each server names its own, and
+        # the value is not the token, which a server on another port would learn.
+        digest = hashlib.sha256(f"cookie {token}".encode()).hexdigest()
+        self._cookie_name, self._cookie = f"trackgrep-{digest[:8]}", digest[8:]
+
+    def invitation(self) -> str:
+        """A token that works once. Other users can read a browser's command line."""
+        invitation = secrets.token_urlsafe(24)
+        self._invitations.add(invitation)
+        return invitation
+
+    def redeem(self, offered: str) -> bool:
+        """Whether this is the token or an unused invitation."""
+        is_invited = offered in self._invitations
+        self._invitations.discard(offered)
+        return is_invited or _same(offered, self.token)
+
+    def set_cookie(self, response: Response) -> None:
+        response.set_cookie(
+            self._cookie_name, self._cookie, _COOKIE_SECONDS, httponly=True, samesite="Lax"
+        )
+
+    def admits(self, request: Request) -> bool:
+        scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return _same(offered.strip(), self.token)
+        return _same(request.cookies.get(self._cookie_name, ""), self._cookie)
+
+    def check_host(self, request: Request) -> None:
+        """Refuse names that are not ours, which is how DNS rebinding shows itself."""
+        name = _host_name(f"//{request.host}")
+        is_our_address = is_loopback(name) or (self._is_exposed and _as_address(name) is not None)
+        if not is_our_address and name not in self._names:
+            raise BadRequest(
+                f'this server does not answer to the name "{name[:100]}";'
+                " start it with --allow-host NAME if it should"
+            )
+
+    def check_site(self, request: Request) -> None:
+        """Refuse what another site's page asks for, except following a link to our page."""
+        origin, site = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")
+        if site is not None:
+            is_foreign = site not in ("same-origin", "none")
+        else:
+            is_foreign = origin is not None and origin.partition("://")[2] != request.host
+        if is_foreign and (request.method, request.path) != ("GET", "/"):
+            raise Forbidden("requests from other sites' pages are refused")
+
+
+def _host_name(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _same(offered: str, secret: str) -> bool:
+    return secrets.compare_digest(offered.encode(errors="replace"), secret.encode())

@@ -1,0 +1,95 @@
+"""Cameras: their pictures, and correcting what is known of them."""
+
+import tempfile
+from pathlib import Path
+
+from flask import Response
+from pydantic import Field
+
+from trackgrep import Camera, CameraStatus, InvalidInputError, NotFoundError
+from webui.api import files
+from webui.api.endpoints import Id, Input, Section, request_body
+from webui.site import archive
+
+MOST_PICTURE_BYTES = 32 * 2**20
+
+section = Section("Cameras")
+
+
+class CameraChange(Input):
+    """What is left out stays as it is."""
+
+    name: str | None = None
+    time_zone: str | None = Field(None, description='An IANA name, such as "Europe/Lisbon".')
+    clock_offset_seconds: float | None = Field(
+        None, description="What to add to the recorder's clock to get the true time."
+    )
+    ignored_areas: list[list[tuple[float, float]]] | None = Field(
+        None, description="Polygons in picture fractions. They apply from the next index run."
+    )
+
+
+class Merge(Input):
+    into: str = Field(description="The name of the camera that remains.")
+
+
+class Split(Input):
+    videos: list[Id] = Field(min_length=1, description="The ids of the videos to move.")
+    into: str = Field(description="The name of their camera, new or not.")
+
+
+@section.route("GET", "/cameras")
+def cameras() -> list[CameraStatus]:
+    """The cameras, by name."""
+    return archive().cameras.list()
+
+
+@section.route("PATCH", "/cameras/<id:camera>")
+def change_camera(camera: int, body: CameraChange) -> Camera:
+    """Rename a camera, or set its time zone, clock offset or areas to ignore."""
+    return archive().cameras.update(name_of(camera), **body.model_dump())
+
+
+@section.route("POST", "/cameras/<id:camera>/merge")
+def merge_cameras(camera: int, body: Merge) -> None:
+    """Move all of a camera's videos into another that shows the same view."""
+    archive().cameras.merge(name_of(camera), into=body.into)
+
+
+@section.route("POST", "/cameras/split")
+def split_camera(body: Split) -> None:
+    """Move some videos to another camera."""
+    archive().cameras.split(body.videos, into=body.into)
+
+
+@section.route("GET", "/cameras/<id:camera>/picture.jpg", produces=("image/jpeg",))
+def camera_picture(camera: int) -> Response:
+    """The picture to draw on."""
+    jpeg = archive().cameras.picture(name_of(camera))
+    if jpeg is None:
+        raise NotFoundError("this camera's tracks were imported without a picture")
+    return files.picture(jpeg, "image/jpeg")
+
+
+@section.route("PUT", "/cameras/<id:camera>/picture.jpg", consumes="application/octet-stream")
+def set_camera_picture(camera: int) -> None:
+    """Replace the picture with the JPEG or PNG in the body."""
+    name = name_of(camera)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "picture")
+        file.write_bytes(request_body(MOST_PICTURE_BYTES))
+        try:
+            archive().cameras.update(name, picture=file)
+        except InvalidInputError as error:
+            raise InvalidInputError("the file is not a picture; give a JPEG or PNG") from error
+
+
+@section.route("GET", "/cameras/<id:camera>/heatmap.png", produces=("image/png",))
+def camera_heat_map(camera: int) -> Response:
+    """Where things move, as a transparent layer for the picture."""
+    return files.picture(archive().clips.heat_map(camera), "image/png")
+
+
+def name_of(camera_id: int) -> str:
+    """Paths hold a camera's id, because its name may hold a slash and may change."""
+    return archive().cameras.with_id(camera_id).name

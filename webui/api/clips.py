@@ -1,0 +1,146 @@
+"""Clips, and what a player needs with them."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import PurePath
+
+from flask import Response, send_file
+from pydantic import AwareDatetime, Field
+
+from trackgrep import InvalidInputError
+from trackgrep.clips import LEAD_IN_SECONDS, Playback, Reel, Sighting
+from trackgrep.evidence.bundle import Evidence, write_bundle
+from webui.api import files
+from webui.api.endpoints import Input, Section
+from webui.site import archive
+
+LONGEST_CLIP_SECONDS = 1800
+LONGEST_LEAD_IN_SECONDS = 600
+
+_MP4 = "video/mp4"
+_CUT_TYPES = {".mp4": _MP4, ".mkv": "video/x-matroska"}
+
+section = Section("Clips")
+
+
+class TrackSpan(Input):
+    start: float | None = Field(None, description="On the track's clock; by default its start.")
+    end: float | None = Field(None, description="On the track's clock; by default its end.")
+
+
+class LedSpan(TrackSpan):
+    lead_in: float = Field(
+        LEAD_IN_SECONDS, ge=0, le=LONGEST_LEAD_IN_SECONDS, description="Seconds before `start`."
+    )
+
+
+class ClipOptions(LedSpan):
+    overlay: bool = Field(False, description="Draw the object's box and trail.")
+    encode: bool = Field(
+        False,
+        description="Otherwise H.264 of 720p or more is copied, which is quick but keeps, unshown,"
+        " the frames back to the key frame before the start.",
+    )
+
+
+class VideoSpan(Input):
+    start: float = Field(description="Seconds from the video's first frame.")
+    end: float = Field(description="Seconds from the video's first frame.")
+
+
+class SightingOptions(Input):
+    at: AwareDatetime = Field(description="A true time, with its offset from UTC.")
+
+
+@section.route("GET", "/tracks/<id:track>/clip.mp4", produces=(_MP4,))
+def track_clip(track: int, options: ClipOptions) -> Response:
+    """A track's clip.
+
+    H.264 in MP4, with a little before and after. Honours `Range`. A match's `clip_url` points here.
+    """
+    clips, reel = archive().clips, _limited(_track_reel(track, options))
+    encodes = options.encode or options.overlay
+    path = clips.clip(reel, overlay=options.overlay) if encodes else clips.quick_clip(reel)
+    return files.cached_file(path, _MP4, f"track-{track}{'-overlay' * options.overlay}.mp4")
+
+
+@section.route("GET", "/tracks/<id:track>/stream.mp4", produces=(_MP4,))
+def track_stream(track: int, options: LedSpan) -> Response:
+    """A track's clip, sent while it is encoded.
+
+    Fragmented MP4 of 720p at most, for Media Source Extensions. It has no `Range`.
+    """
+    return _stream(_track_reel(track, options))
+
+
+@section.route("GET", "/tracks/<id:track>/playback")
+def track_playback(track: int, options: LedSpan) -> Playback:
+    """The frame times of a track's clip, and the object's boxes."""
+    return archive().clips.playback(_limited(_track_reel(track, options)))
+
+
+@section.route("GET", "/tracks/<id:track>/thumbnail.jpg", produces=("image/jpeg",))
+def track_thumbnail(track: int, options: TrackSpan) -> Response:
+    """The object at several moments on one background."""
+    return files.picture(archive().clips.thumbnail(track, options.start, options.end), "image/jpeg")
+
+
+@section.route("GET", "/videos/<id:video>/stream.mp4", produces=(_MP4,))
+def video_stream(video: int, options: VideoSpan) -> Response:
+    """A span of a video, sent while it is encoded."""
+    return _stream(archive().clips.of_video(video, options.start, options.end))
+
+
+@section.route("GET", "/videos/<id:video>/playback")
+def video_playback(video: int, options: VideoSpan) -> Playback:
+    """The frame times of a span of a video."""
+    reel = archive().clips.of_video(video, options.start, options.end)
+    return archive().clips.playback(_limited(reel))
+
+
+@section.route("GET", "/videos/<id:video>/original", produces=tuple(_CUT_TYPES.values()))
+def video_original(video: int, options: VideoSpan) -> Response:
+    """A span cut from the recording with no re-encoding.
+
+    It starts at the key frame before `start`, and has no sound. H.264 and HEVC come in MP4, and
+    other codecs in Matroska. Honours `Range`.
+    """
+    reel = _limited(archive().clips.of_video(video, options.start, options.end))
+    path = archive().clips.original(reel)
+    name = f"{PurePath(reel.excerpts[0].video.name).stem}-{reel.start:.0f}s{path.suffix}"
+    return files.cached_file(path, _CUT_TYPES[path.suffix], name)
+
+
+@section.route("POST", "/evidence.zip", produces=("application/zip",))
+def evidence(body: Evidence) -> Response:
+    """Chosen matches as a zip: their clips, a table of their sources, and a report."""
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        write_bundle(archive().clips, body, file)
+        on_failure.pop_all()  # The response closes it.
+    file.seek(0)
+    name = f"{files.plain_name(body.title)}.zip"
+    return send_file(file, "application/zip", as_attachment=True, download_name=name)
+
+
+@section.route("GET", "/sightings")
+def sightings(options: SightingOptions) -> list[Sighting]:
+    """Where one moment lies in the footage of each camera."""
+    return archive().clips.sightings(options.at)
+
+
+def _track_reel(track: int, span: LedSpan) -> Reel:
+    return archive().clips.of_track(track, span.start, span.end, span.lead_in)
+
+
+def _stream(reel: Reel) -> Response:
+    return files.streamed(archive().clips.stream(_limited(reel)), _MP4)
+
+
+def _limited(reel: Reel) -> Reel:
+    if reel.seconds > LONGEST_CLIP_SECONDS:
+        raise InvalidInputError(
+            f"a clip may last {LONGEST_CLIP_SECONDS} s, not {reel.seconds:.0f}; give a shorter"
+            " start and end, or use `trackgrep clip`, which has no limit"
+        )
+    return reel

@@ -1,0 +1,51 @@
+"""Named lines and areas, and counts of what passed them."""
+
+from flask import Response
+
+from trackgrep import CountQuery, Counts, Crossing, Place
+from webui.api import files
+from webui.api.cameras import name_of
+from webui.api.endpoints import Input, Section
+from webui.site import archive
+
+section = Section("Counts")
+
+
+class PlaceName(Input):
+    name: str
+
+
+@section.route("GET", "/cameras/<id:camera>/places")
+def places(camera: int) -> list[Place]:
+    """The named lines and areas."""
+    return archive().places.list(name_of(camera))
+
+
+@section.route("PUT", "/cameras/<id:camera>/places")
+def save_place(camera: int, body: Place) -> None:
+    """Add a place, or replace the one of the same name."""
+    archive().places.save(name_of(camera), body)
+
+
+@section.route("DELETE", "/cameras/<id:camera>/places")
+def delete_place(camera: int, options: PlaceName) -> None:
+    """Delete a place."""
+    archive().places.delete(name_of(camera), options.name)
+
+
+@section.route("POST", "/counts")
+def counts(body: CountQuery) -> Counts:
+    """Tracks by origin, destination and interval, and crossings of each line."""
+    return archive().count(body)
+
+
+@section.route("POST", "/counts.csv", produces=("text/csv",))
+def counts_csv(body: CountQuery) -> Response:
+    """The same counts, as a table."""
+    return files.streamed(archive().counts_csv(body), "text/csv", "counts.csv")
+
+
+@section.route("POST", "/wrong-way-crossings")
+def wrong_way_crossings(body: CountQuery) -> list[Crossing]:
+    """Each crossing of a line against its permitted direction."""
+    return archive().wrong_way_crossings(body)

@@ -1,0 +1,44 @@
+"""Answers that are files."""
+
+import itertools
+import re
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from flask import Response, request, send_file
+
+Chunk = TypeVar("Chunk", bytes, str)
+
+
+def cached_file(path: Path, media_type: str, name: str) -> Response:
+    """A file of the cache, with Range. Its name tells its content; its time changes with use."""
+    response = send_file(path, media_type, download_name=plain_name(name), etag=path.stem)
+    del response.headers["Last-Modified"]
+    return response
+
+
+def picture(content: bytes, media_type: str) -> Response:
+    response = Response(content, mimetype=media_type)
+    response.add_etag()
+    response.make_conditional(request)
+    return response
+
+
+def streamed(chunks: Iterator[Chunk], media_type: str, name: str | None = None) -> Response:
+    """Sent as it is made. The first chunk is made now, while a failure can still be an error."""
+    first = list(itertools.islice(chunks, 1))
+
+    def rest() -> Generator[Chunk, None, None]:
+        yield from first
+        yield from chunks
+
+    response = Response(rest(), mimetype=media_type)
+    if name is not None:
+        response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
+
+
+def plain_name(name: str) -> str:
+    """A name from a user's text that is one harmless file name on every system."""
+    return re.sub(r"[^\w.-]+", "-", name).strip("-.")[-120:] or "file"

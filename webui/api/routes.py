@@ -1,0 +1,37 @@
+"""A camera's common routes, and correcting them."""
+
+from pydantic import Field
+
+from trackgrep import RouteList
+from webui.api.cameras import name_of
+from webui.api.endpoints import Input, Section
+from webui.site import archive
+
+section = Section("Routes")
+
+
+class Renaming(Input):
+    route: str = Field(description="Its present name.")
+    name: str = Field(description="Its new name. Another route's name merges the two.")
+
+
+class Correction(Input):
+    route: str | None = Field(description="A route's name, or null for none.")
+
+
+@section.route("GET", "/cameras/<id:camera>/routes")
+def routes(camera: int) -> RouteList:
+    """The routes, each with its typical path and counts over time."""
+    return archive().routes.list(name_of(camera))
+
+
+@section.route("POST", "/cameras/<id:camera>/routes/rename")
+def rename_route(camera: int, body: Renaming) -> None:
+    """Name a route, or merge it into another."""
+    archive().routes.rename(name_of(camera), body.route, body.name)
+
+
+@section.route("PUT", "/tracks/<id:track>/route")
+def correct_route(track: int, body: Correction) -> None:
+    """Put a track on another route."""
+    archive().routes.move(track, body.route)

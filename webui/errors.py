@@ -1,0 +1,64 @@
+"""The one shape of every error."""
+
+from flask import Flask, Response, current_app, jsonify
+from pydantic import BaseModel, Field
+from werkzeug.exceptions import HTTPException
+
+from trackgrep import (
+    ConflictError,
+    FootageError,
+    InvalidInputError,
+    NotFoundError,
+    StorageError,
+    TrackgrepError,
+)
+from trackgrep.clips import BusyError
+
+_STATUSES: dict[type[TrackgrepError], int] = {
+    NotFoundError: 404,
+    BusyError: 429,
+    ConflictError: 409,
+    InvalidInputError: 422,
+    FootageError: 422,
+    StorageError: 503,
+}
+
+
+class ErrorDetail(BaseModel):
+    message: str = Field(description="One line that names the cause and, where known, the remedy.")
+    status: int
+
+
+class Error(BaseModel):
+    """What every request that fails is answered with."""
+
+    error: ErrorDetail
+
+
+def answer_errors(app: Flask) -> None:
+    app.register_error_handler(TrackgrepError, _our_error)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(Exception, _fault)
+
+
+def _our_error(error: TrackgrepError) -> Response:
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+    return _answer(str(error), status)
+
+
+def _http_error(error: HTTPException) -> Response:
+    response = _answer(error.description or error.name, error.code or 500)
+    response.headers.extend((k, v) for k, v in error.get_headers() if k != "Content-Type")
+    return response
+
+
+def _fault(error: Exception) -> Response:
+    current_app.logger.error("a request failed", exc_info=error)
+    cause = f" ({error.strerror})" if isinstance(error, OSError) and error.strerror else ""
+    return _answer(f"the server failed{cause}; its terminal has the details", 500)
+
+
+def _answer(message: str, status: int) -> Response:
+    response = jsonify(error={"message": message, "status": status})
+    response.status_code = status
+    return response

@@ -1,0 +1,140 @@
+"""Index runs in the background, one at a time.
+
+Each runs in a process of its own at low priority, so that searches keep the interpreter and the
+processor while it works.
+"""
+
+import itertools
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Literal
+
+from trackgrep import Archive, ConflictError, IndexReport, NotFoundError, Progress, TrackgrepError
+
+MOST_JOBS = 100
+
+_NICENESS = 15
+_CHECK_SECONDS = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """An index run. It has a `report` once it is done, and a `problem` if it failed."""
+
+    id: int
+    name: str
+    state: Literal["waiting", "running", "done", "failed", "cancelled"] = "waiting"
+    progress: Progress | None = None
+    report: IndexReport | None = None
+    problem: str | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.state not in ("waiting", "running")
+
+
+class Jobs:
+    """The jobs since the server started. The oldest finished ones are forgotten."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._reopen = partial(Archive, archive.folder, db=archive.address)
+        self._jobs: dict[int, Job] = {}
+        self._cancelled: set[int] = set()
+        self._ids = itertools.count(1)
+        self._lock = threading.Lock()
+        self._runner = ThreadPoolExecutor(1)
+
+    def every(self) -> list[Job]:
+        with self._lock:
+            return list(self._jobs.values())
+
+    def get(self, job_id: int) -> Job:
+        if job := self._jobs.get(job_id):
+            return job
+        raise NotFoundError(f"no job {job_id}; jobs are forgotten when the server stops")
+
+    def start(
+        self, paths: list[Path], camera: str | None = None, then: Callable[[], None] | None = None
+    ) -> Job:
+        """Queue a run. `then` is called when it is over, however it ends."""
+        name = os.fsencode(", ".join(path.name for path in paths)).decode(errors="replace")
+        with self._lock:
+            self._make_room()
+            job = Job(next(self._ids), name)
+            self._jobs[job.id] = job
+        self._runner.submit(self._run, job, paths, camera, then)
+        return job
+
+    def cancel(self, job_id: int) -> None:
+        """Stop a job soon. The videos that it has finished stay."""
+        self._cancelled.add(self.get(job_id).id)
+
+    def close(self) -> None:
+        self._cancelled.update(job.id for job in self.every())
+        self._runner.shutdown()
+
+    def _make_room(self) -> None:
+        if len(self._jobs) >= MOST_JOBS:
+            oldest = next((job for job in self._jobs.values() if job.is_over), None)
+            if oldest is None:
+                raise ConflictError(f"{MOST_JOBS} jobs are waiting; let some of them finish first")
+            del self._jobs[oldest.id]
+
+    def _run(
+        self, job: Job, paths: list[Path], camera: str | None, then: Callable[[], None] | None
+    ) -> None:
+        outcome = replace(job, state="failed", problem="the indexing process ended unexpectedly")
+        try:
+            with suppress(EOFError, ConnectionError):
+                outcome = self._supervise(job, paths, camera)
+            if then:
+                then()
+        finally:
+            self._jobs[job.id] = outcome
+
+    def _supervise(self, job: Job, paths: list[Path], camera: str | None) -> Job:
+        cancelled = replace(job, state="cancelled")
+        if job.id in self._cancelled:
+            return cancelled
+        self._jobs[job.id] = running = replace(job, state="running")
+        spawn = multiprocessing.get_context("spawn")
+        receiver, sender = spawn.Pipe(duplex=False)
+        process = spawn.Process(target=_index, args=(sender, self._reopen, paths, camera))
+        with sender:
+            process.start()
+        try:
+            while job.id not in self._cancelled:
+                match receiver.poll(_CHECK_SECONDS) and receiver.recv():
+                    case Progress() as progress:
+                        self._jobs[job.id] = replace(running, progress=progress)
+                    case IndexReport() as report:
+                        return replace(job, state="done", report=report)
+                    case str() as problem:
+                        return replace(job, state="failed", problem=problem)
+            return cancelled
+        finally:
+            receiver.close()
+            process.join()
+
+
+def _index(
+    server: Connection, reopen: Callable[[], Archive], paths: list[Path], camera: str | None
+) -> None:
+    """Runs until the server closes the pipe, which it also does by ending."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    with suppress(BrokenPipeError), reopen() as archive:
+        try:
+            server.send(archive.index(paths, camera=camera, on_progress=server.send))
+        except (TrackgrepError, OSError) as error:
+            server.send(str(error).encode(errors="replace").decode())

@@ -1,0 +1,105 @@
+// What the views share. The view and the query live in the address, so that a link or the back
+// button restores them.
+
+import { get } from "./api.js";
+import { Signal } from "./signal.js";
+
+const VIEWS = ["search", "counts", "library"];
+
+/** The answer of /status. */
+export const status = new Signal();
+/** The camera in view, as /status lists it, or null in an empty archive. */
+export const camera = new Signal();
+export const view = new Signal();
+/** The body of the current search. */
+export const query = new Signal({});
+/** Earlier queries, latest last. */
+export const undoable = new Signal([]);
+
+let settled = {};
+
+export async function start() {
+  status.value = await get("/status");
+  addEventListener("popstate", readAddress);
+  readAddress();
+}
+
+/** Load the archive's state again, keeping to the same camera even if it was renamed. */
+export async function refreshStatus() {
+  status.value = await get("/status");
+  const same = status.value.cameras.find(({ id }) => id === camera.value?.id);
+  settle(same ? { ...query.value, camera: same.name } : {});
+  history.replaceState(null, "", addressOf(view.value, settled));
+}
+
+/** Show changes while they are being made, as during a drag. Null removes a field. */
+export function preview(changes) {
+  query.value = withoutNulls({ ...query.value, ...changes });
+}
+
+/** Change the query, as one step of undo and of the browser's history. */
+export function edit(changes) {
+  go(view.value, { ...query.value, ...changes });
+}
+
+export function go(nextView, nextQuery = query.value) {
+  const before = settled;
+  settle(withoutNulls(nextQuery));
+  if (JSON.stringify(before) !== JSON.stringify(settled))
+    undoable.value = [...undoable.value, before];
+  view.value = nextView;
+  writeAddress();
+}
+
+export function undo() {
+  if (undoable.value.length === 0) return;
+  settle(undoable.value.at(-1));
+  undoable.value = undoable.value.slice(0, -1);
+  writeAddress();
+}
+
+export function cameraNamed(name) {
+  return status.value.cameras.find((each) => each.name === name);
+}
+
+export function addressOf(viewName, fields) {
+  const pairs = Object.entries(withoutNulls(fields)).map(
+    ([name, value]) => `${name}=${encoded(value)}`,
+  );
+  return `#/${viewName}?${pairs.join("&")}`;
+}
+
+/** A query that names no camera gets the first. One that names an unknown camera is refused later. */
+function settle(fields) {
+  const shown = cameraNamed(fields.camera) ?? status.value.cameras[0] ?? null;
+  settled = shown ? { camera: shown.name, ...fields } : {};
+  camera.value = shown;
+  query.value = settled;
+}
+
+function writeAddress() {
+  const next = addressOf(view.value, settled);
+  if (next !== location.hash) history.pushState(null, "", next);
+}
+
+function readAddress() {
+  const [, named, fields] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash);
+  settle(withoutNulls(Object.fromEntries([...new URLSearchParams(fields)].map(decoded))));
+  view.value = VIEWS.includes(named) ? named : camera.value ? "search" : "library";
+}
+
+function encoded(value) {
+  return encodeURIComponent(JSON.stringify(value)).replace(/%(2C|3A|5B|5D)/g, decodeURIComponent);
+}
+
+function decoded([name, text]) {
+  try {
+    return [name, JSON.parse(text)];
+  } catch {
+    return [name, text]; // Typed without its quotes, as in camera=lobby.
+  }
+}
+
+function withoutNulls(fields) {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null));
+}

@@ -1,0 +1,160 @@
+// Shows one clip: its video, or an animation where there is none, with the overlay in step.
+
+import { address, get } from "../core/api.js";
+import { fill, h, svg } from "../core/dom.js";
+import { sentence } from "../core/format.js";
+import { Signal } from "../core/signal.js";
+import { clamp } from "../stage/geometry.js";
+import { mark } from "../stage/marks.js";
+import { Picture } from "../stage/picture.js";
+import { Animation } from "./animation.js";
+import { lastAtOrBefore, overlay } from "./overlay.js";
+import { stream } from "./stream.js";
+
+const ANIMATION_STEP_SECONDS = 1 / 25;
+
+export class Screen {
+  /** The answer of /playback, or null while there is none. */
+  playback = new Signal();
+  /** The time of the frame on show, on the playback's clock. */
+  time = new Signal(0);
+  isPaused = new Signal(false);
+
+  #video = h("video", { playsinline: true, disableremoteplayback: true, "aria-label": "Clip" });
+  #message = h("p.message", { role: "status" });
+  #picture = new Picture(this.#video);
+  #sketch = svg("g");
+  #track = svg("g.mark.track.playing");
+  #media = this.#video;
+  #loading = new AbortController();
+  #rate = 1;
+  #shownSeconds = 0;
+
+  constructor() {
+    this.element = this.#picture.element;
+    this.#video.muted = true;
+    fill(this.#picture.drawing, this.#sketch, this.#track);
+    this.#picture.frame.append(this.#message);
+    this.#picture.frame.onclick = () => this.toggle();
+    this.time.onChange(() => this.#drawOverlay());
+    this.playback.onChange(() => this.#drawOverlay());
+  }
+
+  /** `clip` is { camera, path, span, hasFootage, shapes }, with `path` as in "/tracks/7". */
+  async open(clip) {
+    this.close();
+    const { signal } = (this.#loading = new AbortController());
+    this.#picture.show(clip.camera);
+    fill(
+      this.#sketch,
+      clip.shapes.map((shape) => mark(this.#picture.plane, shape)),
+    );
+    this.element.ariaBusy = true;
+    const playback = get(`${clip.path}/playback`, clip.span, signal);
+    const seconds = playback.then(
+      ({ start, end }) => end - start,
+      () => 0,
+    );
+    const url = address(`${clip.path}/stream.mp4`, clip.span);
+    // Asked for side by side, to save a round trip.
+    const failure = clip.hasFootage && this.#playVideo(url, seconds, signal);
+    try {
+      this.playback.value = await playback;
+      this.#follow(signal);
+      const problem = this.playback.value.problem ?? (await failure);
+      if (!signal.aborted && (problem || !clip.hasFootage)) this.#animate(await seconds, problem);
+    } catch (error) {
+      if (!signal.aborted) this.#say(error.message);
+    }
+  }
+
+  close() {
+    this.#loading.abort();
+    this.#media.pause();
+    this.#video.removeAttribute("src");
+    this.#video.load();
+    this.#video.hidden = true;
+    this.#shownSeconds = 0;
+    this.playback.value = null;
+    this.#say("");
+  }
+
+  set showsOverlay(isShown) {
+    this.#picture.drawing.style.display = isShown ? "" : "none";
+  }
+
+  set rate(rate) {
+    this.#media.playbackRate = this.#rate = rate;
+  }
+
+  toggle() {
+    if (this.#media.paused) this.#play();
+    else this.#media.pause();
+  }
+
+  seek(time) {
+    const { start, end } = this.playback.value;
+    // Just inside the frame, so that rounding cannot show the one before.
+    this.#media.currentTime = clamp(time, start, end) - start + 0.001;
+  }
+
+  step(frames) {
+    if (!this.playback.value) return;
+    const { start, frame_times: times } = this.playback.value;
+    const time = start + this.#media.currentTime;
+    const from = this.#media.paused ? time : this.time.value;
+    this.#media.pause();
+    if (times.length === 0) this.seek(from + frames * ANIMATION_STEP_SECONDS);
+    else this.seek(times[clamp(lastAtOrBefore(times, from) + frames, 0, times.length - 1)]);
+  }
+
+  /** Resolves to why the video cannot be played, or to null once it is all there. */
+  #playVideo(url, seconds, signal) {
+    const onFrame = (_, { mediaTime }) => {
+      if (signal.aborted) return;
+      this.#shownSeconds = mediaTime;
+      this.element.ariaBusy = null;
+      this.#video.requestVideoFrameCallback(onFrame);
+    };
+    const streaming = stream(this.#video, url, seconds, signal);
+    this.#video.hidden = false;
+    this.#video.requestVideoFrameCallback(onFrame);
+    this.#media = this.#video;
+    this.#play();
+    return streaming.then(
+      () => null,
+      (error) => error.message,
+    );
+  }
+
+  #animate(seconds, problem) {
+    this.#video.hidden = true;
+    this.#say(problem ?? "");
+    this.#media = new Animation(seconds);
+    this.#play();
+  }
+
+  #play() {
+    this.#media.playbackRate = this.#rate;
+    // A refusal only means that the clip was closed or paused first; `stream` reports real faults.
+    this.#media.play().catch(() => {});
+  }
+
+  #follow(signal) {
+    if (signal.aborted) return;
+    const seconds = this.#media === this.#video ? this.#shownSeconds : this.#media.currentTime;
+    this.time.value = this.playback.value.start + seconds;
+    this.isPaused.value = this.#media.paused;
+    requestAnimationFrame(() => this.#follow(signal));
+  }
+
+  #drawOverlay() {
+    const playback = this.playback.value;
+    fill(this.#track, playback && overlay(this.#picture.plane, playback, this.time.value));
+  }
+
+  #say(problem) {
+    this.element.ariaBusy = null;
+    this.#message.textContent = problem && sentence(problem);
+  }
+}

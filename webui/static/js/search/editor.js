@@ -1,0 +1,135 @@
+// The stage of the search view, with its tools above it.
+
+import { address } from "../core/api.js";
+import { places, routes } from "../core/camera-data.js";
+import { h, isTyping, refill } from "../core/dom.js";
+import { Signal, watch } from "../core/signal.js";
+import { camera, edit, query, undo, undoable, view } from "../core/state.js";
+import { button, iconButton, menu } from "../core/widgets.js";
+import { Stage } from "../stage/stage.js";
+import { conditionChips } from "./conditions.js";
+import { filterChips, filterMenu } from "./filters.js";
+import { savedMenu } from "./saved.js";
+import { asksSomething, hovered, matches, playing, results } from "./session.js";
+import { likedTrack, shapesOf } from "./shapes.js";
+import { clear, lacksSecondArea, reversal, TOOLS } from "./tools.js";
+
+const UNDERLAYS = { heat: "Heat map of movement", routes: "Common routes", none: "Nothing" };
+const MOST_ROUTES_DRAWN = 12;
+const MOST_MATCHES_DRAWN = 24;
+
+const tool = new Signal("path");
+const underlay = new Signal("heat");
+
+export function editor() {
+  const element = h("section.editor", { "aria-label": "Query" }, toolbar(), chips(), stage());
+  watch([playing], (match) => (element.hidden = match !== null));
+  document.addEventListener("keydown", onKey);
+  return element;
+}
+
+function toolbar() {
+  const tools = h("div.segmented", { role: "group", "aria-label": "Tool" });
+  const reverser = iconButton("reverse", "Reverse", () => edit(reversal(query.value)));
+  const undoer = iconButton("undo", "Undo", undo);
+  const clearer = iconButton("trash", "Clear", clear);
+
+  watch([tool], (chosen) => {
+    const choice = ([name, { label }]) =>
+      button(name, label, () => (tool.value = name), {
+        "aria-pressed": name === chosen,
+        "data-key": name,
+      });
+    refill(tools, Object.entries(TOOLS).map(choice));
+  });
+  watch([query, undoable], (asked, earlier) => {
+    reverser.disabled = Object.keys(reversal(asked)).length === 0;
+    undoer.disabled = earlier.length === 0;
+    clearer.disabled = !asksSomething(asked);
+  });
+  const menus = h("div.row.push", {}, underlayMenu(), filterMenu(), savedMenu());
+  return h(
+    "div.row.wrap.toolbar",
+    {},
+    tools,
+    h("div.row.edits", {}, reverser, undoer, clearer),
+    menus,
+  );
+}
+
+function underlayMenu() {
+  const choices = ({ close }) =>
+    Object.entries(UNDERLAYS).map(([name, label]) => {
+      const choose = () => ((underlay.value = name), close());
+      return button(null, label, choose, {
+        class: "plain",
+        "aria-pressed": name === underlay.value,
+      });
+    });
+  return menu("eye", "Show", choices, { class: "right terse" });
+}
+
+function chips() {
+  const element = h("div.chips", { tabindex: 0, role: "group", "aria-label": "Conditions" });
+  let shown = null;
+  watch([query, tool], (asked, chosen) => {
+    // The slider must outlive the changes that it makes while it is dragged.
+    const key = JSON.stringify([{ ...asked, tolerance: null }, chosen]);
+    if (key === shown && document.activeElement.dataset.key === "tolerance") return;
+    shown = key;
+    refill(
+      element,
+      conditionChips(asked),
+      filterChips(asked),
+      h("p.quiet", {}, hint(asked, chosen)),
+    );
+  });
+  return element;
+}
+
+function hint(asked, chosen) {
+  if (chosen === "then" && lacksSecondArea(asked)) return "Now draw area B.";
+  return asked[TOOLS[chosen].kind] || asked.like_track ? "" : TOOLS[chosen].hint;
+}
+
+function stage() {
+  const heat = h("img.heat", { alt: "", draggable: "false" });
+  const surface = new Stage(heat);
+  watch([camera], (current) => current && surface.show(current));
+  watch([tool], (chosen) => surface.use(TOOLS[chosen]));
+  watch([camera, underlay], (current, chosen) => {
+    heat.hidden = chosen !== "heat" || !current;
+    // A new address makes the browser ask again once there are more tracks.
+    if (!heat.hidden)
+      heat.src = address(`/cameras/${current.id}/heatmap.png`, { tracks: current.tracks });
+  });
+  watch([query, camera, places, likedTrack], (asked) => {
+    surface.frame.classList.toggle("asked", asksSomething(asked));
+    surface.draw("shapes", shapesOf(asked));
+  });
+  watch([underlay, routes, results], () => surface.draw("beneath", beneath()));
+  watch([hovered], (one) =>
+    surface.draw("above", one ? [{ kind: "path", tone: "track", points: one.path }] : []),
+  );
+  return surface.element;
+}
+
+function beneath() {
+  const common = underlay.value === "routes" ? (routes.value?.routes ?? []) : [];
+  const close = matches().filter((match) => match.close);
+  return [
+    ...common
+      .slice(0, MOST_ROUTES_DRAWN)
+      .map(({ path }) => ({ kind: "path", tone: "route", points: path })),
+    ...close
+      .slice(0, MOST_MATCHES_DRAWN)
+      .map(({ path }) => ({ kind: "path", tone: "match", points: path })),
+  ];
+}
+
+function onKey(event) {
+  if (view.value !== "search" || isTyping(event)) return;
+  const isCommand = event.ctrlKey || event.metaKey;
+  if (isCommand && event.key === "z") undo();
+  else if (!isCommand && event.key === "r") edit(reversal(query.value));
+}

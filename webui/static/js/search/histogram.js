@@ -1,0 +1,90 @@
+// Matches over time. Gaps in the footage are hatched, and brushing narrows the query.
+
+import { fill, h } from "../core/dom.js";
+import { counted } from "../core/format.js";
+import { intervalFilter, intervalName, tickName } from "../core/intervals.js";
+import { watch } from "../core/signal.js";
+import { camera, edit } from "../core/state.js";
+import { clamp } from "../stage/geometry.js";
+import { tally } from "./session.js";
+
+const TICKS = 5;
+
+export function histogram() {
+  const bars = h("div.bars", { role: "img" });
+  const axis = h("div.axis", { "aria-hidden": true });
+  const note = h("small.push");
+  const element = h("section.histogram.panel", { "aria-label": "Matches over time" });
+  fill(element, h("div.row", {}, h("small", {}, "Over time · drag to narrow"), note), bars, axis);
+
+  watch([tally], (counting) => {
+    const { intervals = [], counts = [], dated, undated } = counting?.answer ?? {};
+    const most = Math.max(1, ...counts);
+    const gaps = counts.includes(null) && "hatched: no footage";
+    fill(
+      bars,
+      intervals.map((interval, n) => bar(interval, counts[n], most, dated)),
+    );
+    fill(axis, ticks(intervals, dated));
+    fill(note, [gaps, undated && `${undated} undated, not shown`].filter(Boolean).join(" · "));
+    bars.ariaLabel = `${counted(intervals.length, "interval")}, with at most ${most} in one`;
+  });
+  enableBrush(bars);
+  return element;
+}
+
+function bar(interval, count, most, isDated) {
+  const name = intervalName(interval, isDated, camera.value.time_zone);
+  const title = `${name}: ${count === null ? "no footage" : counted(count, "match", "matches")}`;
+  const element = h("span", { title, class: count === null ? "gap" : count > 0 && "some" });
+  element.style.setProperty("--share", count / most);
+  return element;
+}
+
+function ticks(intervals, isDated) {
+  if (intervals.length === 0) return [];
+  const step = Math.ceil(intervals.length / TICKS);
+  const tick = ({ start }, n) => {
+    const element = h("small", {}, tickName(start, intervals, isDated, camera.value.time_zone));
+    element.style.left = `${(100 * n) / intervals.length}%`;
+    return element;
+  };
+  return intervals.map(
+    (interval, n) => n % step === 0 && n < 0.93 * intervals.length && tick(interval, n),
+  );
+}
+
+function enableBrush(bars) {
+  let anchor = null;
+  const indexAt = ({ clientX }) => {
+    const { left, width } = bars.getBoundingClientRect();
+    return clamp(
+      Math.floor(((clientX - left) / width) * bars.children.length),
+      0,
+      bars.children.length - 1,
+    );
+  };
+  const brushed = (event) => [anchor, indexAt(event)].sort((one, other) => one - other);
+  const highlight = (first, last) =>
+    [...bars.children].forEach((each, n) =>
+      each.classList.toggle("brushed", n >= first && n <= last),
+    );
+
+  bars.onpointerdown = (event) => {
+    if (bars.children.length === 0 || event.button !== 0) return;
+    anchor = indexAt(event);
+    bars.setPointerCapture(event.pointerId);
+    highlight(anchor, anchor);
+  };
+  bars.onpointermove = (event) => anchor !== null && highlight(...brushed(event));
+  bars.onpointerup = (event) => {
+    if (anchor === null) return;
+    const { intervals, dated } = tally.value.answer;
+    const [first, last] = brushed(event).map((n) => intervals[n]);
+    edit(intervalFilter({ start: first.start, end: last.end }, dated));
+  };
+  bars.onlostpointercapture = () => {
+    anchor = null;
+    highlight(0, -1);
+  };
+}
