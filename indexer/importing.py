@@ -19,7 +19,7 @@ from trackcore.files import display_name, sha256_of
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.picture import encode_jpeg
 from trackcore.footage.reader import Footage
-from trackcore.store import cameras, locations, tracks, videos
+from trackcore.store import cameras, locations, scans, tracks, videos
 from trackcore.store.locations import Location
 from trackcore.video import Video
 
@@ -113,6 +113,8 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
             videos.remove(db, old.id)
 
     video = videos.save(db, video, clock)
+    if footage:
+        scans.save(db, video.id, footage)
     if location := Location.of(footage.path) if footage else source.location:
         locations.save(db, location, video.id)
     added = tracks.replace(db, camera, video.id, _tracks(rows, size, clock))

@@ -40,8 +40,8 @@ def start_in_name(path: Path) -> datetime | None:
 
 
 def channel_of(path: Path) -> int | None:
-    """The channel number in a file's name or, failing that, in one of its nearest folders'."""
-    for name in reversed(path.parts[-4:]):
+    """The channel number in a file's name or, failing that, in its source folder's."""
+    for name in (path.name, source_folder(path).name):
         if found := _CHANNEL.search(name.lower()):
             return int(found[1])
     return None

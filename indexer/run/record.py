@@ -13,7 +13,7 @@ from indexer.run.plan import Entry
 from indexer.run.steps import Tracked
 from trackcore.errors import ConflictError
 from trackcore.files import display_name
-from trackcore.store import cameras, locations, tracks, videos
+from trackcore.store import cameras, locations, scans, tracks, videos
 from trackcore.store.locations import Location
 from trackcore.video import State, Video
 
@@ -40,6 +40,7 @@ def record_tracks(db: Connection, entry: Entry, tracked: Tracked) -> Video:
         seconds=footage.clock.seconds,
     )
     video = videos.save(db, video, footage.clock)
+    scans.save(db, video.id, footage)
     record_locations(db, [(copy, video.id) for copy in entry.copies])
     tracks.replace(db, camera, video.id, map(tracks.NewTrack, tracked.trajectories))
     link(db, camera, video)

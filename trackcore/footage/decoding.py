@@ -23,9 +23,13 @@ def decode_run(
 
     With `wanted`, other frames are skipped unless one refers to them.
     """
+    stands_alone = codec.name == "mjpeg"
     for number, packet in packets:
+        is_wanted = wanted is None or number in wanted
+        if stands_alone and not is_wanted:
+            continue
         packet.pts, packet.dts = number, None
-        codec.skip_frame = "DEFAULT" if wanted is None or number in wanted else "NONREF"
+        codec.skip_frame = "DEFAULT" if is_wanted else "NONREF"
         try:
             frames = codec.decode(packet)
         except av.FFmpegError:

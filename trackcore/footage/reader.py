@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -67,15 +67,18 @@ class Footage:
         scale = min((pixels / (self.width * self.height)) ** 0.5, 1)
         return max(int(self.width * scale / 2), 1) * 2, max(int(self.height * scale / 2), 1) * 2
 
-    def read(self, numbers: Ints, damaged: set[int] | None = None) -> Iterator[Frame]:
+    def read(
+        self, numbers: Ints, damaged: set[int] | None = None, *, only: Container[int] | None = None
+    ) -> Iterator[Frame]:
         """Decode the frames with these rising numbers, and as few others as the codec allows.
 
         A frame that cannot be decoded is left out. The numbers of frames that were met damaged,
-        wanted or not, are added to `damaged`.
+        wanted or not, are added to `damaged`. `only` is a subset of `numbers` to keep to; it is
+        asked as decoding goes on, so it may change its mind.
         """
         if len(numbers) == 0:
             return
-        wanted = set(numbers.tolist())
+        wanted = set(numbers.tolist()) if only is None else only
         scaler = VideoReformatter()
         latest = HIDDEN
         for number, decoded in self._decode(numbers, wanted, set() if damaged is None else damaged):
@@ -85,7 +88,7 @@ class Footage:
                 yield Frame(number, time, decoded, self.quarter_turns, scaler)
 
     def _decode(
-        self, numbers: Ints, wanted: set[int], damaged: set[int]
+        self, numbers: Ints, wanted: Container[int], damaged: set[int]
     ) -> Iterator[tuple[int, av.VideoFrame]]:
         frames = self.packets.frames
         with open_stream(self.path) as stream:
