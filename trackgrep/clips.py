@@ -12,6 +12,7 @@ import numpy as np
 
 from retrieval.clips import heatmap, thumbnail
 from retrieval.clips.cache import FileCache
+from retrieval.clips.moments import QUICK_BUDGET, THOROUGH_BUDGET, choose_moments
 from retrieval.clips.pictures import pictures_of
 from retrieval.clips.playback import Playback, Sighting, playback_of, sightings
 from retrieval.clips.reel import Reel
@@ -142,19 +143,30 @@ class Clips:
             return sightings(db, moment)
 
     def thumbnail(
-        self, track_id: int, start: float | None = None, end: float | None = None
+        self,
+        track_id: int,
+        start: float | None = None,
+        end: float | None = None,
+        *,
+        quick: bool = False,
     ) -> bytes:
-        """A JPEG of the object at several moments or, without footage, of its path."""
+        """A JPEG of the object at several moments or, without footage, of its path.
+
+        A `quick` one has fewer moments where the footage is slow to decode.
+        """
         reel = self.of_track(track_id, start, end, lead_in=0, lead_out=0)
         try:
             footages = self._footages(reel)
         except NotFoundError:
             return encode_jpeg(thumbnail.diagram(reel, self._picture(reel.camera)))
 
-        def make(to: Path) -> None:
-            to.write_bytes(encode_jpeg(thumbnail.strobe(reel, footages)))
+        chosen = choose_moments(reel, footages, QUICK_BUDGET if quick else THOROUGH_BUDGET)
 
-        return self._cache.file(("thumbnail", track_id, reel.key), ".jpg", make).read_bytes()
+        def make(to: Path) -> None:
+            to.write_bytes(encode_jpeg(thumbnail.strobe(reel, footages, chosen)))
+
+        key = ("thumbnail", track_id, reel.key, [excerpt.frames.tolist() for excerpt in chosen])
+        return self._cache.file(key, ".jpg", make).read_bytes()
 
     def heat_map(self, camera_id: int) -> bytes:
         """A transparent PNG of where the camera's tracks go."""

@@ -25,7 +25,8 @@ def heat_map(db: Connection, camera: Camera) -> Pixels:
         passes += cv2.polylines(np.zeros(passes.shape, np.uint8), [points], False, (1,), 2)
     blurred = cv2.GaussianBlur(passes, (0, 0), _BLUR_PIXELS)
     heat = np.clip(blurred / max(float(np.quantile(blurred, 0.995)), 0.5), 0, 1) ** 0.7
-    colours = cv2.applyColorMap((60 + heat * 195).astype(np.uint8), cv2.COLORMAP_PLASMA)
+    # Only from violet to coral: yellow is the sketch's colour.
+    colours = cv2.applyColorMap((20 + heat * 135).astype(np.uint8), cv2.COLORMAP_PLASMA)
     return np.dstack([colours[..., ::-1], (heat * 255).astype(np.uint8)])
 
 

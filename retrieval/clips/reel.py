@@ -10,7 +10,7 @@ from trackcore.arrays import Floats, Ints
 from trackcore.camera import Camera
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.store import cameras, videos
-from trackcore.track import Part, Track
+from trackcore.track import Part, Track, Trajectory
 from trackcore.video import Video
 
 
@@ -82,6 +82,13 @@ class Reel:
         return self.excerpts[0].video.has_footage
 
     @property
+    def trajectory(self) -> Trajectory:
+        """The part of its track that lies within it."""
+        assert self.track is not None
+        whole = self.track.trajectory
+        return whole.at(np.unique(whole.times.clip(self.start, self.end)))
+
+    @property
     def frame_times(self) -> Floats:
         return np.concatenate([excerpt.times for excerpt in self.excerpts])
 
@@ -96,7 +103,6 @@ class Reel:
         return [
             (e.video.sha256, e.frames[[0, -1]].tolist(), e.times[[0, -1]].tolist())
             for e in self.excerpts
-            if len(e.frames)
         ]
 
 

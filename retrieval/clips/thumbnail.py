@@ -10,17 +10,13 @@ import numpy as np
 from retrieval.clips.overlay import draw_arrowhead, draw_dot, draw_line
 from retrieval.clips.pictures import frames_of
 from retrieval.clips.reel import Excerpt, Reel
-from trackcore.arrays import Floats, Ints, Pixels
+from trackcore.arrays import Floats, Pixels
 from trackcore.errors import FootageError
 from trackcore.footage.reader import Footage
 from trackcore.track import Trajectory
 
-LONG_SIDE = 480
-
-_MOST_MOMENTS = 6
-# What one thumbnail may decode: six frames of 1080p, or 110 of CAVIAR. A key frame counts as one
-# frame, and any other as all those since its key frame.
-_DECODED_PIXELS = 6 * 1920 * 1080
+_LONG_SIDE = 480
+_DOTS = 6
 _MARGIN = 0.06
 _SMALLEST_CROP = 0.4
 _BACKGROUND_BRIGHTNESS = 0.78
@@ -54,14 +50,14 @@ class _Crop:
         return replace(trajectory, boxes=(trajectory.boxes - corner) / self.side)
 
 
-def strobe(reel: Reel, footages: Sequence[Footage]) -> Pixels:
-    """The reel's object along its path, cut from frames that are quick to decode."""
+def strobe(reel: Reel, footages: Sequence[Footage], chosen: Sequence[Excerpt]) -> Pixels:
+    """The reel's object along its path, cut from the `chosen` frames."""
     crop, matched = _framed(reel)
     size = _size(reel.camera.aspect)
     decoded_size = footages[0].fitted(round(size[0] * size[1] / crop.side**2))
     moments = {
         time: crop.of_picture(frame.rgb(*decoded_size), size)
-        for time, frame in frames_of(_chosen_frames(reel, footages, matched), footages)
+        for time, frame in frames_of(chosen, footages)
     }
     if not moments:
         raise FootageError("no frame could be decoded in the time asked for")
@@ -77,53 +73,22 @@ def diagram(reel: Reel, camera_picture: Pixels) -> Pixels:
     """For a track without footage: its path on the camera's picture, dotted at equal times."""
     crop, matched = _framed(reel)
     picture = _with_path(crop.of_picture(camera_picture, _size(reel.camera.aspect)), matched)
-    times = np.linspace(matched.times[0], matched.times[-1], _MOST_MOMENTS, endpoint=False)
+    times = np.linspace(matched.times[0], matched.times[-1], _DOTS, endpoint=False)
     for point in matched.at(times).path:
         draw_dot(picture, point)
     return picture
 
 
 def _size(aspect: float) -> tuple[int, int]:
-    short_side = max(round(LONG_SIDE * min(aspect, 1 / aspect)), 1)
-    return (LONG_SIDE, short_side) if aspect >= 1 else (short_side, LONG_SIDE)
+    short_side = max(round(_LONG_SIDE * min(aspect, 1 / aspect)), 1)
+    return (_LONG_SIDE, short_side) if aspect >= 1 else (short_side, _LONG_SIDE)
 
 
 def _framed(reel: Reel) -> tuple[_Crop, Trajectory]:
     """The crop, and the reel's part of the track in fractions of that crop."""
-    assert reel.track is not None
-    whole = reel.track.trajectory
-    matched = whole.at(np.unique(whole.times.clip(reel.start, reel.end)))
+    matched = reel.trajectory
     crop = _Crop.around(matched.boxes)
     return crop, crop.of_trajectory(matched)
-
-
-def _chosen_frames(reel: Reel, footages: Sequence[Footage], matched: Trajectory) -> list[Excerpt]:
-    """For each stretch of the path its most central frame, or else its cheapest."""
-    times = reel.frame_times
-    costs = np.concatenate([_costs(e, f) for e, f in zip(reel.excerpts, footages, strict=True)])
-    places = _places_along(matched, times)
-    stretches = [np.flatnonzero(places.astype(int) == n) for n in np.unique(places.astype(int))]
-    chosen = np.array([rows[np.abs(places[rows] % 1 - 0.5).argmin()] for rows in stretches])
-    if costs[chosen].sum() > _DECODED_PIXELS:
-        chosen = np.array([rows[costs[rows].argmin()] for rows in stretches])
-        chosen = chosen[costs[chosen].argsort(kind="stable")]
-        chosen = chosen[: max(np.count_nonzero(costs[chosen].cumsum() <= _DECODED_PIXELS), 1)]
-    return [e.only(np.flatnonzero(np.isin(e.times, times[chosen]))) for e in reel.excerpts]
-
-
-def _costs(excerpt: Excerpt, footage: Footage) -> Ints:
-    """The pixels to decode in order to reach each frame."""
-    key_frames = footage.packets.frames[footage.packets.key_rows_for(excerpt.frames)]
-    return (excerpt.frames - key_frames + 1) * footage.width * footage.height
-
-
-def _places_along(matched: Trajectory, times: Floats) -> Floats:
-    """How far along the path each time is, in stretches long enough to keep figures apart."""
-    steps = np.linalg.norm(np.diff(matched.path, axis=0), axis=1) + 1e-9
-    travelled = np.concatenate([[0], steps.cumsum()]) + 1e-9
-    width = max(float(np.median(matched.boxes[:, 2] - matched.boxes[:, 0])), 1e-3)
-    count = np.clip(travelled[-1] // width, 1, _MOST_MOMENTS)
-    return np.interp(times, matched.times, travelled / travelled[-1]) * count * 0.999
 
 
 def _background(moments: list[Pixels]) -> Pixels:

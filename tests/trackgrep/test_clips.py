@@ -116,11 +116,15 @@ def test_the_overlay_follows_the_object(hall):
     assert (rows.min() + 140, rows.max() + 140) == pytest.approx((152, 192), abs=3)
 
 
-def test_a_thumbnail_shows_the_object_several_times(hall):
-    pixels = decode_picture(hall.clips.thumbnail(1))
-    is_walker = np.abs(pixels.astype(int) - WALKER_COLOUR).max(axis=2) < 40
+@pytest.mark.parametrize(("quick", "count"), [(False, 6), (True, 1)])
+def test_a_thumbnail_shows_the_object_as_often_as_its_budget_allows(
+    hall, monkeypatch, quick, count
+):
+    monkeypatch.setattr(clips, "QUICK_BUDGET", 0)
+    pixels = decode_picture(hall.clips.thumbnail(3, quick=quick))
+    is_walker = np.abs(pixels.astype(int) - WALKER_COLOUR).max(axis=2) < 30
     _, _, figures, _ = cv2.connectedComponentsWithStats(is_walker.astype(np.uint8))
-    assert np.count_nonzero(figures[1:, cv2.CC_STAT_AREA] > 500) >= 6
+    assert np.count_nonzero(figures[1:, cv2.CC_STAT_AREA] > 500) == count
 
 
 def test_the_heat_map_is_opaque_only_where_tracks_go(archive):

@@ -25,6 +25,7 @@ A picture is an RGB array or, to save converting it twice, a frame as it was dec
 # Above this size x264's fastest preset is used: its files are half as large again, but an
 # investigator does not wait for them.
 _SMALL_PIXELS = 1024 * 576
+_KEY_FRAME_EVERY = 25  # Stepping backwards decodes from the key frame.
 _FRAGMENT_MICROSECONDS = 200_000
 _BT601 = 6  # AVCOL_SPC_SMPTE170M, the matrix that swscale converts RGB with
 
@@ -54,9 +55,8 @@ def stream_h264(pictures: Pictures, size: tuple[int, int]) -> Iterator[bytes]:
         "frag_duration": str(_FRAGMENT_MICROSECONDS),
         "flush_packets": "1",
     }
-    # Frequent key frames make stepping backwards quick; the cap keeps five minutes of video
-    # within what a browser buffers.
-    x264 = {"crf": "23", "tune": "zerolatency", "g": "50", "maxrate": "2500k", "bufsize": "5000k"}
+    # The cap keeps five minutes of video within what a browser buffers.
+    x264 = {"crf": "23", "tune": "zerolatency", "maxrate": "2500k", "bufsize": "5000k"}
     written = io.BytesIO()
     with av.open(written, "w", format="mp4", options=options) as container:
         for packets in _encode(container, pictures, size, x264):
@@ -90,6 +90,7 @@ def _encode(
     codec = stream.codec_context
     codec.time_base = stream.time_base = TICK
     codec.max_b_frames = 0
+    codec.gop_size = _KEY_FRAME_EVERY
     codec.thread_type = "AUTO"
     codec.colorspace, codec.color_range = first.colorspace, ColorRange.MPEG
     for frame in itertools.chain([first], frames, [None]):

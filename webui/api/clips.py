@@ -28,6 +28,10 @@ class TrackSpan(Input):
     end: float | None = Field(None, description="On the track's clock; by default its end.")
 
 
+class ThumbnailOptions(TrackSpan):
+    quick: bool = Field(False, description="Show fewer moments where decoding them is slow.")
+
+
 class LedSpan(TrackSpan):
     lead_in: float = Field(
         LEAD_IN_SECONDS, ge=0, le=LONGEST_LEAD_IN_SECONDS, description="Seconds before `start`."
@@ -80,9 +84,10 @@ def track_playback(track: int, options: LedSpan) -> Playback:
 
 
 @section.route("GET", "/tracks/<id:track>/thumbnail.jpg", produces=("image/jpeg",))
-def track_thumbnail(track: int, options: TrackSpan) -> Response:
+def track_thumbnail(track: int, options: ThumbnailOptions) -> Response:
     """The object at several moments on one background."""
-    return files.picture(archive().clips.thumbnail(track, options.start, options.end), "image/jpeg")
+    jpeg = archive().clips.thumbnail(track, options.start, options.end, quick=options.quick)
+    return files.picture(jpeg, "image/jpeg")
 
 
 @section.route("GET", "/videos/<id:video>/stream.mp4", produces=(_MP4,))

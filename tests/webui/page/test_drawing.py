@@ -94,13 +94,19 @@ def test_the_address_restores_the_query(page):
     expect_close(page, 1, 2)
 
 
-@pytest.mark.parametrize("fields", ["path=7", "camera=loby&route=x", "since=soon&line=[[]]"])
+@pytest.mark.parametrize("fields", ["path=7", "route=x&speed=1", "since=soon&line=[[]]"])
 def test_a_mangled_address_says_what_is_wrong(page, fields):
     page.goto(f"{page.url.partition('#')[0]}#/search?{fields}")
     expect(page.get_by_text("This cannot be searched")).to_be_visible()
     press(page, "Start again")
     drag(page, *EASTWARDS)
     expect_close(page, 1, 2)
+
+
+def test_a_link_to_an_unknown_camera_is_not_searched_on_another(page):
+    page.goto(f"{page.url.partition('#')[0]}#/search?camera=loby&path=[[0.1,0.8],[0.9,0.8]]")
+    expect(page.get_by_text('no camera "loby"')).to_be_visible()
+    expect(page.locator(".shapes .mark")).to_have_count(0)
 
 
 def test_the_area_and_dwell_tools(page):

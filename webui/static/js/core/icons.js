@@ -9,7 +9,6 @@ const PATHS = {
   area: "M5 7l9-3 6 7-4 9-11-3z",
   bookmark: "M7 4h10v16l-5-4-5 4z",
   camera: "M3 7h12v10H3zM15 11l6-3v8l-6-3",
-  check: "M5 12.5l4.5 4.5L19 7.5",
   close: "M6 6l12 12M18 6L6 18",
   counts: "M4 5h16v14H4zM4 10h16M10 5v14",
   down: "M7 10l5 5 5-5",
@@ -35,6 +34,10 @@ const PATHS = {
   stepForward: "M10 6l6 6-6 6",
   then: "M3 14h7v7H3zM14 3h7v7h-7zM6.5 11V6.5H11M9 4.5l2 2-2 2",
   theme: `${RING}M12 3v18M12 8l5-3M12 13l8-5M12 18l9-5.5`,
+  thumbDown:
+    "M7 13V4H3v9zM7 13l4 7c2 0 3-1 2.5-3l-.5-3h6c1 0 1.5-1 1.3-2l-1.6-6.5C18.5 4.5 17.7 4 17 4H7",
+  thumbUp:
+    "M7 11v9H3v-9zM7 11l4-7c2 0 3 1 2.5 3l-.5 3h6c1 0 1.5 1 1.3 2l-1.6 6.5c-.2 1-1 1.5-1.7 1.5H7",
   trash: "M5 7h14M9 7V4h6v3M7 7l1 13h8l1-13",
   undo: "M9 5L4 10l5 5M4 10h10a5 5 0 0 1 0 10h-2",
   upload: "M12 16V5M7 9l5-5 5 5M5 20h14",

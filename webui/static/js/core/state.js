@@ -3,6 +3,7 @@
 
 import { get } from "./api.js";
 import { Signal } from "./signal.js";
+import { toast } from "./widgets.js";
 
 const VIEWS = ["search", "counts", "library"];
 
@@ -69,10 +70,12 @@ export function addressOf(viewName, fields) {
   return `#/${viewName}?${pairs.join("&")}`;
 }
 
-/** A query that names no camera gets the first. One that names an unknown camera is refused later. */
+/** A query that names no camera gets the first. What was drawn for another is not put on that. */
 function settle(fields) {
   const shown = cameraNamed(fields.camera) ?? status.value.cameras[0] ?? null;
-  settled = shown ? { camera: shown.name, ...fields } : {};
+  const isKnown = (fields.camera ?? shown?.name) === shown?.name;
+  if (!isKnown) toast(`This archive has no camera "${fields.camera}". Was it renamed?`, "error");
+  settled = shown ? { camera: shown.name, ...(isKnown && fields) } : {};
   camera.value = shown;
   query.value = settled;
 }

@@ -13,6 +13,7 @@ import { findLike, hasSketch } from "./tools.js";
 export class Card {
   #image = h("img", { alt: "" });
   #caption = h("span.caption");
+  #route = h("span.route.cut");
   #marks = h("div.marks");
   #tick = h("input", {
     type: "checkbox",
@@ -25,7 +26,7 @@ export class Card {
     const open = h(
       "button.open",
       { onclick: () => (playing.value = this.match) },
-      h("span.thumbnail", {}, this.#image),
+      h("span.thumbnail", {}, this.#image, this.#route),
       this.#caption,
     );
     const events = {
@@ -44,7 +45,10 @@ export class Card {
     this.#caption.replaceChildren(...caption(match));
     const like = iconButton("similar", "More like this", () => findLike(match));
     this.#marks.replaceChildren(like, ...markButtons(match));
-    loadWhenSeen(this.#image, address(`/tracks/${match.track}/thumbnail.jpg`, spanOf(match)));
+    this.#route.textContent = match.route;
+    const version = (quick) =>
+      address(`/tracks/${match.track}/thumbnail.jpg`, { ...spanOf(match), quick });
+    loadWhenSeen(this.#image, (match.clip_url ? [true, false] : [true]).map(version));
     this.showState();
     return this.element;
   }
@@ -75,10 +79,10 @@ export function markButtons({ track }) {
     });
   };
   if (!hasSketch(query.value)) return [];
-  return [mark("right", "check", "Mark as right"), mark("wrong", "close", "Mark as wrong")];
+  return [mark("right", "thumbUp", "Mark as right"), mark("wrong", "thumbDown", "Mark as wrong")];
 }
 
-function caption({ started_at: moment, start, end, video, score, route }) {
+function caption({ started_at: moment, start, end, video, score }) {
   const zone = camera.value.time_zone;
   const where = moment ? day(moment, zone) : video;
   return [
@@ -90,6 +94,5 @@ function caption({ started_at: moment, start, end, video, score, route }) {
     ),
     h("small.cut", { title: video }, where),
     h("small", {}, duration(end - start)),
-    h("small.cut.route", { title: route }, route ?? "No common route"),
   ];
 }

@@ -8,7 +8,8 @@ import { camera, edit } from "../core/state.js";
 import { clamp } from "../stage/geometry.js";
 import { tally } from "./session.js";
 
-const TICKS = 5;
+const TICKS = 7;
+const ROUND_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 900];
 
 export function histogram() {
   const bars = h("div.bars", { role: "img" });
@@ -43,15 +44,23 @@ function bar(interval, count, most, isDated) {
 
 function ticks(intervals, isDated) {
   if (intervals.length === 0) return [];
-  const step = Math.ceil(intervals.length / TICKS);
+  const isTick = tickRule(intervals);
   const tick = ({ start }, n) => {
     const element = h("small", {}, tickName(start, intervals, isDated, camera.value.time_zone));
     element.style.left = `${(100 * n) / intervals.length}%`;
     return element;
   };
   return intervals.map(
-    (interval, n) => n % step === 0 && n < 0.93 * intervals.length && tick(interval, n),
+    (interval, n) => isTick(interval, n) && n < 0.93 * intervals.length && tick(interval, n),
   );
+}
+
+/** Ticks fall on round times where every zone agrees on those, and else on every so many bars. */
+function tickRule(intervals) {
+  const length = intervals[0].end - intervals[0].start;
+  const step = Math.ceil(intervals.length / TICKS);
+  const round = ROUND_SECONDS.find((seconds) => seconds >= step * length && seconds % length === 0);
+  return round ? ({ start }) => start % round === 0 : (_, n) => n % step === 0;
 }
 
 function enableBrush(bars) {

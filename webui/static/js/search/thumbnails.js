@@ -1,10 +1,14 @@
 // Loads the thumbnails that are on screen, a few at a time. A browser has six connections to a
 // server, and a search must never queue behind pictures of the one before.
+//
+// A thumbnail may have several versions, each better and slower than the last. Better ones are
+// loaded singly, and only while no card is waiting for its first.
 
 const AT_ONCE = 3;
 const MARGIN = "200px";
 
-const addresses = new WeakMap();
+/** For each image, the addresses of its versions, and how many of those it has asked for. */
+const versions = new WeakMap();
 let waiting = [];
 let loading = 0;
 
@@ -12,31 +16,41 @@ const observer = new IntersectionObserver(
   (entries) => {
     const seen = entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target);
     for (const image of seen) observer.unobserve(image);
-    waiting = [...seen, ...waiting];
+    waiting = [...new Set([...seen, ...waiting])];
     loadNext();
   },
   { scrollMargin: MARGIN },
 );
 
-export function loadWhenSeen(image, address) {
-  addresses.set(image, address);
+export function loadWhenSeen(image, addresses) {
+  if (versions.get(image)?.addresses[0] !== addresses[0])
+    versions.set(image, { addresses, asked: 0 });
   observer.observe(image);
-  return image;
 }
 
 export function forget(image) {
   observer.unobserve(image);
+  versions.delete(image);
 }
 
 function loadNext() {
-  waiting = waiting.filter((image) => image.isConnected);
-  while (loading < AT_ONCE && waiting.length > 0) load(waiting.shift());
+  const isUnfinished = (image) =>
+    versions.get(image)?.asked < versions.get(image)?.addresses.length;
+  waiting = waiting.filter(isUnfinished);
+  for (const image of waiting)
+    if (loading < AT_ONCE && versions.get(image).asked === 0) load(image);
+  if (loading === 0 && waiting.length > 0) load(waiting[0]);
 }
 
 async function load(image) {
+  const own = versions.get(image);
   loading += 1;
-  image.src = addresses.get(image);
-  await image.decode().catch(() => image.removeAttribute("src"));
+  await new Promise((resolve) => {
+    image.addEventListener("load", resolve, { once: true });
+    image.addEventListener("error", resolve, { once: true });
+    image.src = own.addresses[own.asked++];
+  });
+  image.classList.toggle("loaded", image.naturalWidth > 0);
   loading -= 1;
   loadNext();
 }
