@@ -24,8 +24,8 @@ _BATCH = 2000
 
 def best_matches(findings: list[Finding], first: int, end: int | None) -> Iterator[Match]:
     """The matches of these ranks, counted from 0. Equals are in the order of their ids."""
-    spans = Spans.concatenate([finding.spans for finding in findings])
-    owners = np.repeat(np.arange(len(findings)), [len(finding.spans) for finding in findings])
+    spans = Spans.concatenate([finding.best for finding in findings])
+    owners = np.repeat(np.arange(len(findings)), [len(finding.best) for finding in findings])
     chosen = np.arange(len(spans))
     if end is not None and end < len(spans):
         chosen = np.flatnonzero(spans.values <= np.partition(spans.values, end)[end])
@@ -74,10 +74,11 @@ def _matches(finding: Finding, spans: Spans) -> Iterator[Match]:
         ends = np.minimum(np.maximum(ends, shown_until), shard.ends[spans.rows])
     sketch_routes = {matcher.route for matcher in inquiry.matchers} - {NO_ROUTE}
     columns = (spans.rows, shard.ids[spans.rows], spans.starts, ends, spans.values)
+    close = np.isin(spans.rows, finding.close.rows, kind="table")
     labels = view.routes.of_tracks(shard, spans.rows)
     paths = _paths(shard, spans.rows, spans.starts, ends, view.scale)
-    for row, track_id, start, end, distance, label, path in zip(
-        *(column.tolist() for column in (*columns, labels)), paths, strict=True
+    for row, track_id, start, end, distance, is_close, label, path in zip(
+        *(column.tolist() for column in (*columns, close, labels)), paths, strict=True
     ):
         parts = parts_of(shard, row, start, end)
         first = parts[0]
@@ -91,7 +92,7 @@ def _matches(finding: Finding, spans: Spans) -> Iterator[Match]:
             started_at=view.timeline.moment(first.video_id, first.start),
             parts=parts,
             score=round(score_of(distance), 4) if has_sketch else 1,
-            close=distance <= inquiry.threshold,
+            close=is_close,
             route=view.routes.name(label),
             on_route=label in sketch_routes,
             path=path,

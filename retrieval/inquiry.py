@@ -18,7 +18,7 @@ from retrieval.index.shelf import Section
 from retrieval.matching.anywhere import best_fits
 from retrieval.matching.matcher import Matcher
 from retrieval.query import Query
-from retrieval.spans import Spans, nth_least
+from retrieval.spans import Matched, Spans, nth_least
 from retrieval.view import CameraView
 from trackcore.arrays import Floats
 from trackcore.errors import InvalidInputError
@@ -36,13 +36,14 @@ Rounds = Generator[tuple[Spans, float], float, None]
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """Matches in one shard, valued by rank: distance from the sketch, or else time."""
+    """Matches in one shard. Their rank is their distance from the sketch, or else their time."""
 
     inquiry: "Inquiry"
     shard: Shard
-    spans: Spans
+    best: Spans
+    close: Spans
     complete: bool
-    """Every close match of the shard is among them."""
+    """No close match of the shard is missing from `close`."""
 
 
 class Inquiry:
@@ -57,7 +58,7 @@ class Inquiry:
         """The `needed` best matches, among others. If `complete`, all close matches too."""
         if not complete and (findings := self._prefiltered(needed)):
             return findings
-        findings, worst = [], self.threshold if self.query.close_only or not needed else np.inf
+        findings, worst = [], np.inf
         for section in self.view.sections:
             findings.append(self._swept(section, needed, worst, self.threshold if complete else 0))
             worst = min(worst, _nth_value(findings, needed))
@@ -84,22 +85,21 @@ class Inquiry:
             if any(rows is None for rows in each):
                 return None
             rows = self._selection.among(section, np.unique(np.concatenate(each)))
-            spans = self._judged(shard, self._selection.windows(shard, rows), needed)
-            findings.append(Finding(self, shard, spans, complete=False))
-        is_enough = _nth_value(findings, needed) <= self.threshold
+            matched = self._judged(shard, self._selection.windows(shard, rows), needed)
+            findings.append(Finding(self, shard, matched.best, matched.close, complete=False))
+        is_enough = sum(len(finding.close) for finding in findings) >= needed
         return findings if is_enough or all(f.complete for f in findings) else None
 
     def _swept(self, section: Section, needed: int, worst: float, at_least: float) -> Finding:
-        """The `needed` best up to the rank `worst`, and all up to the rank `at_least`."""
+        """The `needed` best up to the rank `worst`, and all with a bound up to `at_least`."""
+        worst = min(worst, self.threshold) if self.query.close_only else worst
         rounds = self._rounds(section, at_least)
         windows, bound = next(rounds)
-        spans = self._judged(section.shard, windows, needed)
-        while bound < (goal := max(at_least, min(worst, nth_least(spans.values, needed)))):
+        found = self._judged(section.shard, windows, needed)
+        while bound < (goal := max(at_least, min(worst, nth_least(found.best.values, needed)))):
             windows, bound = rounds.send(goal)
-            spans = Spans.concatenate([spans, self._judged(section.shard, windows, needed)])
-        if self.query.close_only or not needed:
-            spans = spans[spans.values <= self.threshold]
-        return Finding(self, section.shard, spans, complete=bound >= self.threshold)
+            found = Matched.concatenate([found, self._judged(section.shard, windows, needed)])
+        return Finding(self, section.shard, found.best, found.close, bound >= self.threshold)
 
     def _rounds(self, section: Section, at_least: float) -> Rounds:
         shard = section.shard
@@ -124,13 +124,17 @@ class Inquiry:
             deviation = min(goal, 2 * deviation)
         yield self._selection.windows(shard, rows_of(unseen)), np.inf
 
-    def _judged(self, shard: Shard, windows: Spans, needed: int) -> Spans:
+    def _judged(self, shard: Shard, windows: Spans, needed: int) -> Matched:
         if not self.matchers:
             events = self._selection.events(shard, windows)
-            return events.valued(self.view.timeline.positions(shard, events.rows, events.starts))
+            events = events.valued(self.view.timeline.positions(shard, events.rows, events.starts))
+            return Matched(events[events.values <= nth_least(events.values, needed)], events)
         windows = self._selection.passing(shard, windows)
         each = [matcher.match(shard, windows, needed) for matcher in self.matchers]
-        return each[0] if len(each) == 1 else Spans.concatenate(each).least_of_each()
+        if len(each) == 1:
+            return each[0]
+        both = Matched.concatenate(each)
+        return Matched(both.best.least_of_each(), both.close.least_of_each())
 
 
 def _rounds_by_bounds(windows: Spans, bounds_of: Callable[[], Floats], at_least: float) -> Rounds:
@@ -147,7 +151,7 @@ def _rounds_by_bounds(windows: Spans, bounds_of: Callable[[], Floats], at_least:
 
 
 def _nth_value(findings: list[Finding], n: int) -> float:
-    return nth_least(np.concatenate([np.empty(0), *(f.spans.values for f in findings)]), n)
+    return nth_least(np.concatenate([np.empty(0), *(f.best.values for f in findings)]), n)
 
 
 def _outlines(view: CameraView, query: Query) -> list[Floats]:

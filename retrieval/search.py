@@ -4,11 +4,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from retrieval.catalogue import Catalogue
 from retrieval.describing import best_matches
-from retrieval.inquiry import Finding, Inquiry
+from retrieval.inquiry import Inquiry
 from retrieval.query import Filters, Query
 from retrieval.results import Match, SearchResult
 from retrieval.view import CameraView, searched_in
@@ -43,7 +41,7 @@ class Searcher:
         return SearchResult(
             route=first.view.routes.name(first.matchers[0].route) if first.matchers else None,
             complete=complete,
-            total=sum(map(_close_count, findings)) if complete else None,
+            total=sum(len(finding.close) for finding in findings) if complete else None,
             searched=searched_in([inquiry.view for inquiry in inquiries]),
             matches=matches,
             took_ms=round((time.perf_counter() - began) * 1000, 2),
@@ -91,7 +89,3 @@ class Searcher:
                     "this archive has no tracks; index footage in which something moves, "
                     "or import tracks"
                 )
-
-
-def _close_count(finding: Finding) -> int:
-    return int(np.count_nonzero(finding.spans.values <= finding.inquiry.threshold))

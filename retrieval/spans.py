@@ -67,6 +67,21 @@ class Spans:
         return (self.starts < own.ends) & (self.ends >= own.starts)
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Matched:
+    """Of the tracks judged so far, the best ones, valued by rank, and all the close ones."""
+
+    best: Spans
+    close: Spans
+
+    @classmethod
+    def concatenate(cls, pieces: list[Self]) -> Self:
+        return cls(
+            Spans.concatenate([piece.best for piece in pieces]),
+            Spans.concatenate([piece.close for piece in pieces]),
+        )
+
+
 def nth_least(values: Floats, n: int) -> float:
     """Counting from 1. Infinite if there are not that many."""
     if not 0 < n <= len(values):

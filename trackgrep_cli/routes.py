@@ -31,9 +31,7 @@ def list_routes(
     say(f"{counted(listed.tracks_on_no_route, 'track')} on no route.")
     for lost in listed.lost_corrections:
         video = lost.video or "a removed video"
-        say(
-            f'No track is left of one moved to "{lost.route}": {video} at {clock_time(lost.seconds)}'
-        )
+        say(f'Lost the track moved to "{lost.route}": {video} at {clock_time(lost.seconds)}')
 
 
 @routes.command()

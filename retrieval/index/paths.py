@@ -56,6 +56,12 @@ class Paths:
     def sizes(self, rows: Ints) -> Ints:
         return self.offsets[rows + 1] - self.offsets[rows]
 
+    def end_gaps(self, rows: Ints, other: Floats) -> Floats:
+        """(2, n) how far these paths start from another's start, and end from its end."""
+        ends = self.points.take([self.offsets[rows], self.offsets[rows + 1] - 1], axis=0)
+        gaps = ends * np.float32(UNIT) - other[[0, -1], None, :2]
+        return np.sqrt(gaps[..., 0] ** 2 + gaps[..., 1] ** 2)
+
 
 def offsets_of(sizes: Ints | list[int]) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])

@@ -7,7 +7,7 @@ import numpy as np
 from retrieval.index.shard import Shard
 from retrieval.routes.enn import Enn
 from retrieval.routes.finding import NO_ROUTE
-from retrieval.routes.shapes import shape_of, shapes_of
+from retrieval.routes.shapes import distances, shape_of, shapes_of
 from retrieval.view import CameraView
 from trackcore.arrays import Flags, Floats, Ints
 
@@ -18,6 +18,7 @@ _RIGHT, _WRONG = 0, 1
 class Feedback:
     """ENN over two classes of journeys: the sketch with the right ones, and the wrong ones."""
 
+    shapes: Floats
     enn: Enn
     right_routes: list[int]
     wrong_routes: list[int]
@@ -30,7 +31,8 @@ class Feedback:
         shapes = np.vstack([shape_of(outline), *(shapes_of(s.outlines, row) for s, row in marked)])
         classes = np.repeat([_RIGHT, _WRONG], [1 + len(right), len(wrong)])
         routes = [int(view.routes.of_tracks(shard, row)[0]) for shard, row in marked]
-        return Feedback(Enn(shapes, classes, k=1), routes[: len(right)], routes[len(right) :])
+        enn = Enn(distances(shapes, shapes), classes, k=1)
+        return Feedback(shapes, enn, routes[: len(right)], routes[len(right) :])
 
     def route(self, guess: int) -> int:
         """The route with the best balance of marks; the guess stands until they are against it."""
@@ -42,4 +44,4 @@ class Feedback:
         return best if balance(best) >= 0 else NO_ROUTE
 
     def looks_wrong(self, shard: Shard, rows: Ints) -> Flags:
-        return self.enn.classify(shapes_of(shard.outlines, rows)) == _WRONG
+        return self.enn.classify(distances(shapes_of(shard.outlines, rows), self.shapes)) == _WRONG

@@ -1,32 +1,31 @@
 """One sketch, in one direction, against tracks.
 
 A track's *deviation* (see `ssdm`) decides whether it is close. Its *distance*, by which it is
-ranked and scored, adds *charges* for what makes it a less likely answer: ends left unmatched
-where journeys usually end, another route than the sketch's, and a likeness to wrong answers.
-Charges never carry a close track past the tolerance, so close tracks always rank first.
+ranked and scored, adds what makes it a less likely answer. So far as the sketch is a whole
+journey, that is ends that lie elsewhere, and another route. It is also a likeness to matches that
+were marked wrong.
 """
 
 import numpy as np
 
 from retrieval.index.grid import Bits
-from retrieval.index.paths import UNIT
 from retrieval.index.shard import Shard
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
 from retrieval.matching.feedback import Feedback
 from retrieval.query import Query
 from retrieval.routes.finding import NO_ROUTE
-from retrieval.spans import Spans, nth_least
+from retrieval.routes.reading import Reading, read
+from retrieval.spans import Matched, Spans, nth_least
 from retrieval.view import CameraView
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
 
-END_CHARGE = 0.5
-"""For each diagonal between an end of the sketch and the track's, where all tracks end there."""
-FARTHEST_END = 0.15
-OFF_ROUTE_CHARGE = 1.0
-"""Times the deviation, so that a track which fits exactly is first on whatever route it is."""
-WRONG_CHARGE = 2.0
+END_WEIGHT = 0.3
+OFF_ROUTE_FACTOR = 5.0
+WRONG_FACTOR = 3.0
+GREATEST_FACTOR = 12.0
+"""Distance over deviation. So a track that fits far better than the rest cannot be buried."""
 HALF_SCORE_DISTANCE = 0.05
 LONGEST_STEP_SECONDS = 5.0
 """A wait at either end of a match is cut down to this."""
@@ -43,16 +42,15 @@ class Matcher:
         self._routes, self._query = view.routes, query
         self.sketch = ssdm.with_headings(outline)
         self.threshold = ssdm.deviation_at(query.tolerance)
-        self.route = NO_ROUTE if query.anywhere else view.routes.of_sketch(outline)
+        reading = Reading() if query.anywhere else read(view.routes, self.sketch)
+        self.route = reading.route
+        self._wholeness = {"auto": reading.wholeness, "whole": 1, "part": 0}[query.extent]
         self._feedback = None
         if query.right or query.wrong:
             self._feedback = Feedback.of(view, outline, query.right, query.wrong)
             self.route = self._feedback.route(self.route)
-        self._end_shares = np.zeros(2)
-        self._route_charge = 0.0
-        if query.extent != "part" and not query.anywhere:
-            self._end_shares = np.array([view.routes.end_share(end) for end in outline[[0, -1]]])
-            self._route_charge = OFF_ROUTE_CHARGE * (1 if query.right else self._end_shares.min())
+        trust = 0 if self.route == NO_ROUTE else 1 if query.right else self._wholeness
+        self._off_route_factor = 1 + trust * (OFF_ROUTE_FACTOR - 1)
 
     def nearby(self, shard: Shard, deviation: float) -> Bits:
         """A set of tracks that holds all of this deviation or less."""
@@ -65,37 +63,59 @@ class Matcher:
         )
         return np.bitwise_and.reduce(list(each))
 
-    def match(self, shard: Shard, windows: Spans, needed: int) -> Spans:
-        """The close matches and the `needed` best, valued by distance.
-
-        Only the `needed` best are sure to have their true distance; others may have more.
-        """
-        rows, outlines = windows.rows, shard.outlines
+    def match(self, shard: Shard, windows: Spans, needed: int) -> Matched:
+        """The close tracks, and the `needed` best of the tracks that may be shown."""
         alignment = self._aligned(shard, windows)
-        deviations = alignment.deviations
-        least = self._distances(deviations, end_charges := self._end_charges(shard, rows))
-        most_charge = self._route_charge + WRONG_CHARGE * bool(self._feedback)
-        distances = self._distances(deviations, end_charges + most_charge * deviations)
-        contenders = np.flatnonzero(least <= nth_least(distances, needed))
-        own = deviations[contenders]
-        charges = end_charges[contenders] + own * self._kind_charges(shard, rows[contenders])
-        distances[contenders] = self._distances(own, charges)
-
-        kept = deviations <= self.threshold
-        kept[contenders] = True
-        rows = rows[kept]
-        firsts, lasts = (
-            outlines.offsets[rows] + s[kept] for s in (alignment.firsts, alignment.lasts)
+        is_close = alignment.deviations <= self.threshold
+        shown = np.flatnonzero(is_close) if self._query.close_only else np.arange(len(windows))
+        best, distances = self._best(
+            shard, windows.rows[shown], alignment.deviations[shown], needed
         )
-        starts, ends = outlines.times[firsts], outlines.times[lasts]
+        close = np.flatnonzero(is_close)
+        return Matched(
+            self._spans(shard, windows.rows, alignment, shown[best]).valued(distances),
+            self._spans(shard, windows.rows, alignment, close).valued(alignment.deviations[close]),
+        )
+
+    def _best(
+        self, shard: Shard, rows: Ints, deviations: Floats, needed: int
+    ) -> tuple[Ints, Floats]:
+        """The places of some rows that hold the `needed` best, and their distances."""
+        if not needed:
+            return np.empty(0, np.int64), np.empty(0)
+        least = deviations
+        if self._wholeness and not self._query.anywhere:
+            gaps = np.hypot(*shard.outlines.end_gaps(rows, self.sketch))
+            least = np.hypot(deviations, self._wholeness * END_WEIGHT * gaps)
+            least = np.minimum(least, GREATEST_FACTOR * deviations)
+
+        def distances(chosen: Ints) -> Floats:
+            factors = self._factors(shard, rows[chosen])
+            return np.minimum(least[chosen] * factors, GREATEST_FACTOR * deviations[chosen])
+
+        # Routes are dear to look up, so the likeliest few rule out the rest first.
+        likeliest = np.flatnonzero(least <= nth_least(least, 2 * needed))
+        contenders = np.flatnonzero(least <= nth_least(distances(likeliest), needed))
+        return contenders, distances(contenders)
+
+    def _factors(self, shard: Shard, rows: Ints) -> Floats:
+        factors = np.ones(len(rows))
+        if self._off_route_factor > 1:
+            factors[self._routes.of_tracks(shard, rows) != self.route] = self._off_route_factor
+        if self._feedback and len(rows):
+            factors[self._feedback.looks_wrong(shard, rows)] *= WRONG_FACTOR
+        return factors
+
+    def _spans(self, shard: Shard, rows: Ints, alignment: ssdm.Alignment, chosen: Ints) -> Spans:
+        rows, times = rows[chosen], shard.outlines.times
+        offsets, begins = shard.outlines.offsets[rows], shard.starts[rows]
+        firsts, lasts = offsets + alignment.firsts[chosen], offsets + alignment.lasts[chosen]
+        starts, ends = times[firsts], times[lasts]
         if self._query.extent != "whole":
             is_long = lasts - firsts > 2
-            starts = np.maximum(starts, outlines.times[firsts + is_long] - LONGEST_STEP_SECONDS)
-            ends = np.minimum(ends, outlines.times[lasts - is_long] + LONGEST_STEP_SECONDS)
-        begins = shard.starts[rows]
-        return Spans(
-            rows, begins + starts, np.minimum(begins + ends, shard.ends[rows]), distances[kept]
-        )
+            starts = np.maximum(starts, times[firsts + is_long] - LONGEST_STEP_SECONDS)
+            ends = np.minimum(ends, times[lasts - is_long] + LONGEST_STEP_SECONDS)
+        return Spans.of(rows, begins + starts, np.minimum(begins + ends, shard.ends[rows]))
 
     def _aligned(self, shard: Shard, windows: Spans) -> ssdm.Alignment:
         rows, outlines = windows.rows, shard.outlines
@@ -114,35 +134,11 @@ class Matcher:
                 limits,
             )
         if not self._query.anywhere:
-            return ssdm.align(
-                self.sketch, outlines, rows, *limits, np.zeros((len(rows), 2), np.float32)
-            )
+            return ssdm.align(self.sketch, outlines, rows, limits)
         misfits, shifts = best_fits(self.sketch, outlines, rows)
-        alignment = ssdm.align(self.sketch, outlines, rows, *limits, shifts)
+        alignment = ssdm.align(self.sketch, outlines, rows, limits, shifts)
         np.maximum(alignment.deviations, misfits, out=alignment.deviations)
         return alignment
-
-    def _end_charges(self, shard: Shard, rows: Ints) -> Floats:
-        offsets = shard.outlines.offsets
-        charges = np.zeros(len(rows))
-        ends = (offsets[rows], offsets[rows + 1] - 1)
-        for share, samples, end in zip(self._end_shares, ends, self.sketch[[0, -1]], strict=True):
-            x, y = shard.outlines.points.take(samples, axis=0).T * UNIT
-            charges += share * np.minimum(np.hypot(x - end[0], y - end[1]), FARTHEST_END)
-        return END_CHARGE * charges
-
-    def _kind_charges(self, shard: Shard, rows: Ints) -> Floats:
-        charges = np.zeros(len(rows))
-        if self.route != NO_ROUTE and self._route_charge:
-            charges += self._route_charge * (self._routes.of_tracks(shard, rows) != self.route)
-        if self._feedback and len(rows):
-            charges += WRONG_CHARGE * self._feedback.looks_wrong(shard, rows)
-        return charges
-
-    def _distances(self, deviations: Floats, charges: Floats) -> Floats:
-        room = self.threshold - deviations
-        squeezed = charges * room / (charges + np.abs(room) + 1e-12)
-        return deviations + np.where(room >= 0, squeezed, charges)
 
 
 @kernel

@@ -67,18 +67,18 @@ def align(
     sketch: Floats,
     outlines: Paths,
     rows: Ints,
-    latest_firsts: Ints,
-    earliest_lasts: Ints,
-    shifts: Floats,
+    limits: Ints | None = None,
+    shifts: Floats | None = None,
 ) -> Alignment:
     """Align a sketch, with its headings, to the best part of each of some outlines.
 
     Args:
-        latest_firsts, earliest_lasts: for each row, the samples that the part must reach back
-            and forward to.
+        limits: (2, n) for each row, the samples that the part must reach back and forward to.
         shifts: (n, 2) what to add to each outline first.
     """
     sizes = outlines.sizes(rows)
+    latest_firsts, earliest_lasts = np.stack([sizes, sizes * 0]) if limits is None else limits
+    shifts = np.zeros((len(rows), 2), np.float32) if shifts is None else shifts
     order = np.argsort(np.minimum(sizes, 2**16 - 1).astype(np.uint16), kind="stable")
     costs = np.empty(len(rows), np.float32)
     firsts, lasts = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from retrieval.routes.shapes import distances
 from trackcore.arrays import Floats, Ints
 
 
@@ -12,35 +11,38 @@ class Enn:
     A class's coherence T is the share of its members' k nearest neighbours that are in the class.
     """
 
-    def __init__(self, members: Floats, classes: Ints, k: int) -> None:
-        """There are two `members` or more, and `classes` numbers the class of each from 0."""
-        self._members, self._k = members, min(k, len(members) - 1)
-        self.classes, own = np.unique(classes, return_inverse=True)
-        self._own, self._sizes = own, np.bincount(own)
-        apart = distances(members, members)
+    def __init__(self, apart: Floats, classes: Ints, k: int) -> None:
+        """From the (n, n) distances between two members or more, and the class of each."""
+        self._k = k = min(k, len(classes) - 1)
+        self._classes, self._own = np.unique(classes, return_inverse=True)
+        self._sizes = np.bincount(self._own)
+        apart = apart.copy()
         np.fill_diagonal(apart, np.inf)
-        nearest = np.argpartition(apart, self._k - 1, axis=1)[:, : self._k]
-        self._reach = apart[np.arange(len(members)), nearest[:, -1]]
-        self._loses_own = own[nearest[:, -1]] == own
-        self._coherence = np.bincount(own, (own[nearest] == own[:, None]).mean(1)) / self._sizes
+        nearest = np.argpartition(apart, k - 1, axis=1)[:, :k]
+        is_own = self._own[nearest] == self._own[:, None]
+        self._reach, self._last_is_own = apart[np.arange(len(apart)), nearest[:, -1]], is_own[:, -1]
+        self._coherence = np.bincount(self._own, is_own.mean(axis=1)) / self._sizes
 
-    def classify(self, queries: Floats) -> Ints:
-        """Only the classes of a query's neighbours compete, since tiny ones attract the rule."""
-        apart = distances(queries, self._members)
-        nearest = np.argpartition(apart, self._k - 1, axis=1)[:, : self._k]
-        neighbours = self._tally(np.arange(len(queries)).repeat(self._k), nearest.ravel(), queries)
-        query, taker = np.nonzero(apart < self._reach)
-        loses = self._loses_own[taker]
-        takers, displaced = (self._tally(query[c], taker[c], queries) for c in (slice(None), loses))
-        gains = joining_gains(self._k, self._sizes, self._coherence, neighbours, takers, displaced)
-        return self.classes[np.where(neighbours > 0, gains, -np.inf).argmax(axis=1)]
+    def classify(self, apart: Floats) -> Ints:
+        """The class of each query, from its distance to each member.
 
-    def _tally(self, query: Ints, member: Ints, queries: Floats) -> Ints:
-        """(queries, classes) how many of these pairs each has."""
-        cells = query * len(self.classes) + self._own[member]
-        return np.bincount(cells, minlength=len(queries) * len(self.classes)).reshape(
-            len(queries), -1
+        Only the classes of a query's neighbours compete, since tiny ones attract the rule.
+        """
+        shape = (len(apart), len(self._classes))
+
+        def tally(queries: Ints, members: Ints) -> Ints:
+            cells = queries * shape[1] + self._own[members]
+            return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+        nearest = np.argpartition(apart, self._k - 1, axis=1)[:, : self._k]
+        neighbours = tally(np.arange(len(apart)).repeat(self._k), nearest.ravel())
+        queries, takers = np.nonzero(apart < self._reach)
+        loses = self._last_is_own[takers]
+        gains = joining_gains(
+            *(self._k, self._sizes, self._coherence),
+            *(neighbours, tally(queries, takers), tally(queries[loses], takers[loses])),
         )
+        return self._classes[np.where(neighbours > 0, gains, -np.inf).argmax(axis=1)]
 
 
 def joining_gains(

@@ -1,48 +1,66 @@
-"""Finding routes among shapes, with no count given."""
+"""Finding routes among shapes, with no count given.
+
+Ward's method joins the shapes into a tree. A branch is one route unless some fork in it is
+*real*: its two sides go plainly different ways, or lie side by side with a clear gap, as lanes do.
+"""
 
 import numpy as np
 
-from retrieval.routes.shapes import distances
 from trackcore.arrays import Floats, Ints
 
 NO_ROUTE = -1
 MOST_ROUTES = 60
-SKETCH_ERROR = 0.01
+PLAINLY_APART = 0.12
+"""Between the mean shapes of two sides, in picture diagonals."""
+NARROWEST_LANE = 0.02
+CLEAR_GAP = 3.7
+"""In standard deviations. The two halves of an evenly filled band are 3.46 apart."""
+_FEWEST_IN_A_LANE = 4
+_FEWEST_ON_A_ROUTE = 2
+_TRACKING_ERROR = 0.002
+_PRIOR_TRACKS = 8
 
 
 def find_routes(shapes: Floats) -> Ints:
     """Each shape's route, numbered from the busiest, or `NO_ROUTE`."""
-    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.cluster.hierarchy import linkage  # Slow to import, and seldom needed.
 
-    if len(shapes) < 3:
+    if len(shapes) < _FEWEST_ON_A_ROUTE:
         return np.full(len(shapes), NO_ROUTE)
-    tree, apart = linkage(shapes, "ward"), distances(shapes, shapes)
-    cuts = [fcluster(tree, k, "maxclust") - 1 for k in range(2, min(MOST_ROUTES, len(shapes)))]
-    return by_size(max(cuts, key=lambda labels: _silhouette(apart, labels)))
+    shapes = shapes.astype(np.float64)
+    labels = np.arange(len(shapes))
+    whole = {leaf: [leaf] for leaf in range(len(shapes))}
+    forks = linkage(shapes, "ward")[:, :2].astype(int).tolist()
+    for branch, (left, right) in enumerate(forks, len(shapes)):
+        if (
+            left in whole
+            and right in whole
+            and not _is_real(shapes[whole[left]], shapes[whole[right]])
+        ):
+            whole[branch] = whole.pop(left) + whole.pop(right)
+    for label, members in enumerate(whole.values()):
+        labels[members] = label
+    return busiest_first(labels)
 
 
-def _silhouette(apart, labels):
+def busiest_first(labels: Ints) -> Ints:
+    """The groups numbered by size. Lone tracks, and all past `MOST_ROUTES`, are on no route."""
     sizes = np.bincount(labels)
-    sums = apart @ np.eye(len(sizes), dtype=np.float32)[labels]
-    i = np.arange(len(labels))
-    own = sums[i, labels] / np.maximum(sizes[labels] - 1, 1)
-    sums[i, labels] = np.inf
-    other = (sums / sizes).min(1)
-    return np.where(sizes[labels] > 1, 1 - own / (other + 1e-9), 0).clip(-1).mean()
+    ranks = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
+    return np.where((sizes[labels] >= _FEWEST_ON_A_ROUTE) & (ranks < MOST_ROUTES), ranks, NO_ROUTE)
 
 
-def by_size(labels: Ints) -> Ints:
-    sizes = np.bincount(labels)
-    ranks = np.argsort(np.argsort(-sizes, kind="stable"))
-    return np.where(sizes[labels] >= 2, ranks[labels], NO_ROUTE)
-
-
-def route_metric(shapes: Floats, labels: Ints) -> Floats:
-    """A matrix that shrinks the ways in which tracks of one route differ."""
-    on_route = labels != NO_ROUTE
-    shapes, labels = shapes[on_route], labels[on_route]
-    sums = np.zeros((labels.max(initial=0) + 1, shapes.shape[1]))
-    np.add.at(sums, labels, shapes)
-    within = shapes - sums[labels] / np.bincount(labels)[labels, None]
-    variances, axes = np.linalg.eigh(within.T @ within / max(len(shapes), 1))
-    return (axes / np.sqrt(1 + np.maximum(variances, 0) / SKETCH_ERROR**2)).astype(np.float32)
+def _is_real(left: Floats, right: Floats) -> bool:
+    left_mean, right_mean = left.mean(axis=0), right.mean(axis=0)
+    between = left_mean - right_mean
+    apart = np.linalg.norm(between)
+    if apart > PLAINLY_APART:
+        return True
+    if apart < NARROWEST_LANE or min(len(left), len(right)) < _FEWEST_IN_A_LANE:
+        return False
+    within = np.concatenate([left - left_mean, right - right_mean])
+    spread = within.T @ within / (len(within) - 2)
+    # A few tracks show a gap along some axis by chance, so their spread is taken to be rounder.
+    rounding = _TRACKING_ERROR**2 + np.trace(spread) * _PRIOR_TRACKS / len(within)
+    gap = between @ np.linalg.solve(spread + rounding * np.eye(len(spread)), between)
+    return bool(gap > CLEAR_GAP**2)

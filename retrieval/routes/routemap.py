@@ -1,16 +1,15 @@
-"""One camera's routes as a search uses them: which track, and which sketch, is on which."""
+"""One camera's routes as a search uses them: their members, and which track is on which."""
 
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from retrieval.index.paths import STEP, UNIT
 from retrieval.index.shard import Shard
 from retrieval.routes.enn import Enn
-from retrieval.routes.finding import NO_ROUTE, route_metric
+from retrieval.routes.finding import NO_ROUTE
 from retrieval.routes.sample import Sample
-from retrieval.routes.shapes import shape_of, shapes_of
+from retrieval.routes.shapes import distances, shapes_of
 from trackcore.arrays import Floats, Ints
 from trackcore.errors import NotFoundError
 from trackcore.maths.kernel import kernel
@@ -18,7 +17,7 @@ from trackcore.maths.kernel import kernel
 NEIGHBOURS = 3
 REACH = 0.1
 """A journey that is farther than this from its nearest sampled one is on no route."""
-END_RADIUS = 0.05
+_WIDEST_SPREAD = 0.06
 _UNKNOWN = -2
 _BATCH = 20_000
 
@@ -43,10 +42,9 @@ class RouteMap:
         self._corrected = {track: self._numbers[name] for track, name in corrected.items()}
         self.shapes = shapes_of(sample.outlines, np.arange(len(sample.ids)))
         self.labels = np.array([self._numbers[name] for name in sample_names], np.int32)
-        self._metric = _widest_first(route_metric(self.shapes, self.labels), self.shapes)
-        self._placed = self.shapes @ self._metric
-        self._order = np.argsort(self._placed[:, 0])
-        self._sorted = self._placed[self._order]
+        self._axes = _widest_first(self.shapes)
+        self._order = np.argsort(self.shapes @ self._axes[:, 0])
+        self._sorted = self.shapes[self._order] @ self._axes
         self._known: WeakKeyDictionary[Shard, Ints] = WeakKeyDictionary()
 
     def label(self, name: str) -> int:
@@ -58,14 +56,6 @@ class RouteMap:
     def name(self, label: int) -> str | None:
         return None if label == NO_ROUTE else self.names[label]
 
-    def of_sketch(self, outline: Floats) -> int:
-        """ENN's choice, unless the likest journey is far from the sketch or on no route."""
-        shape = shape_of(outline)[None]
-        label = int(self._of_nearest(shape)[0])
-        if label == NO_ROUTE or self._enn is None:
-            return label
-        return int(self._enn.classify(shape @ self._metric)[0])
-
     def of_tracks(self, shard: Shard, rows: Ints) -> Ints:
         """A correction, else the imported route, else that of the nearest sampled track."""
         if (known := self._known.get(shard)) is None:
@@ -76,19 +66,21 @@ class RouteMap:
             known[batch] = self._of_nearest(shapes_of(shard.outlines, batch))
         return known[rows]
 
-    def end_share(self, point: Floats) -> float:
-        """Of the sampled tracks that pass this point, the share that begin or end there."""
-        outlines = self.sample.outlines
-        x, y = (point[:2] / UNIT).tolist()
-        passing, ending = _tracks_at(outlines.points, outlines.offsets, x, y, END_RADIUS / UNIT)
-        return ending / (passing + 1)
-
     @cached_property
-    def _enn(self) -> Enn | None:
+    def enn(self) -> Enn | None:
         members = self.labels != NO_ROUTE
         if members.sum() < 2:
             return None
-        return Enn(self._placed[members], self.labels[members], NEIGHBOURS)
+        shapes = self.shapes[members]
+        return Enn(distances(shapes, shapes), self.labels[members], NEIGHBOURS)
+
+    @cached_property
+    def spreads(self) -> list[float]:
+        """For each route, how far its tracks typically lie from its mean, up to a limit."""
+        each = (self.shapes[self.labels == label] for label in range(len(self.names)))
+        return [
+            min(own.var(axis=0).sum() ** 0.5, _WIDEST_SPREAD) if len(own) else 0 for own in each
+        ]
 
     def _given(self, shard: Shard) -> Ints:
         numbers = [self._numbers[self.aliases.get(name)] for name in shard.imported_names]
@@ -101,17 +93,16 @@ class RouteMap:
         if not self.names or not len(self.shapes):
             return np.full(len(shapes), NO_ROUTE)
         places = np.empty(len(shapes), np.int64)
-        _find_nearest(shapes @ self._metric, self._sorted, places)
+        _find_nearest(shapes @ self._axes, self._sorted, places)
         nearest = self._order[places]
         is_near = ((shapes - self.shapes[nearest]) ** 2).sum(axis=1) <= REACH**2
         return np.where(is_near, self.labels[nearest], NO_ROUTE)
 
 
-def _widest_first(metric: Floats, shapes: Floats) -> Floats:
-    """The same metric, turned so that the shapes spread most along its first axis."""
-    placed = shapes @ metric
-    placed = placed - placed.sum(axis=0) / max(len(placed), 1)
-    return (metric @ np.linalg.eigh(placed.T @ placed)[1][:, ::-1]).astype(np.float32)
+def _widest_first(shapes: Floats) -> Floats:
+    """A rotation after which the shapes spread most along the first axis."""
+    centred = shapes - shapes.sum(axis=0) / max(len(shapes), 1)
+    return np.linalg.eigh(centred.T @ centred)[1][:, ::-1].astype(np.float32)
 
 
 @kernel
@@ -132,21 +123,3 @@ def _find_nearest(queries: Floats, members: Floats, out: Ints) -> None:
                 if gap < least:
                     least, out[q] = gap, m
                 m += step
-
-
-@kernel
-def _tracks_at(points: Ints, offsets: Ints, x: float, y: float, radius: float) -> tuple[int, int]:
-    """How many outlines pass within the radius, and how many of those begin or end within it."""
-    passing = ending = 0
-    for row in range(len(offsets) - 1):
-        i, last = offsets[row], offsets[row + 1] - 1
-        if (points[last, 0] - x) ** 2 + (points[last, 1] - y) ** 2 <= radius**2:
-            passing, ending = passing + 1, ending + 1
-            continue
-        while i < last:
-            gap = np.sqrt((points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2) - radius
-            if gap <= 0:
-                passing, ending = passing + 1, ending + (i == offsets[row])
-                break
-            i += 1 + int(gap * UNIT / STEP)  # It cannot get there in fewer steps.
-    return passing, ending
