@@ -3,6 +3,12 @@
 import numpy as np
 
 from trackcore.arrays import Floats
+from trackcore.maths.paths import diagonal_scale
+
+
+def in_diagonals(boxes: Floats, aspect: float) -> Floats:
+    """From picture fractions to picture diagonals, in which both axes have one scale."""
+    return boxes * np.tile(diagonal_scale(aspect), 2)
 
 
 def centres(boxes: Floats) -> Floats:
@@ -18,6 +24,11 @@ def areas(boxes: Floats) -> Floats:
     return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
 
 
+def sizes(boxes: Floats) -> Floats:
+    """The side of a square of the same area: the unit in which an object's motion is judged."""
+    return np.sqrt(areas(boxes))
+
+
 def around(middles: Floats, sides: Floats) -> Floats:
     """The boxes with these centres and extents."""
     return np.concatenate([middles - sides / 2, middles + sides / 2], axis=-1)
@@ -25,11 +36,25 @@ def around(middles: Floats, sides: Floats) -> Floats:
 
 def shared_areas(these: Floats, those: Floats) -> Floats:
     """The areas of intersection. The two arrays broadcast against each other."""
-    sides = np.minimum(these[..., 2:], those[..., 2:]) - np.maximum(these[..., :2], those[..., :2])
-    return np.prod(sides.clip(0), axis=-1)
+    sides = np.maximum(_shared_sides(these, those), 0)
+    return sides[..., 0] * sides[..., 1]
 
 
 def overlaps(these: Floats, those: Floats) -> Floats:
     """Intersection over union. The two arrays broadcast against each other."""
     shared = shared_areas(these, those)
     return shared / np.maximum(areas(these) + areas(those) - shared, 1e-12)
+
+
+def covered_shares(these: Floats, those: Floats) -> Floats:
+    """(n, m) the share of each of `these` that lies in each of `those`."""
+    return shared_areas(these[:, None], those) / np.maximum(areas(these), 1e-12)[:, None]
+
+
+def gaps(these: Floats, those: Floats) -> Floats:
+    """The wider of the horizontal and the vertical space between boxes; below 0 if they overlap."""
+    return -_shared_sides(these, those).min(axis=-1)
+
+
+def _shared_sides(these: Floats, those: Floats) -> Floats:
+    return np.minimum(these[..., 2:], those[..., 2:]) - np.maximum(these[..., :2], those[..., :2])

@@ -1,19 +1,23 @@
 """Step two of indexing: detecting and tracking in one stretch of a video."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from indexer import keyframes
 from indexer.areas import outside
+from indexer.boxes import centres
 from indexer.detect import DETECTORS
-from indexer.detect.protocol import Detections, Scene
-from indexer.keyframes import choose_keyframes
+from indexer.detect.protocol import Detections, Detector, Scene
 from indexer.settings import Settings
 from indexer.survey import Survey
 from indexer.track import TRACKERS
+from indexer.track.protocol import Tracker
+from trackcore.arrays import Ints
 from trackcore.camera import Area
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.frame import Frame
@@ -26,6 +30,7 @@ BREAK_SECONDS = 5.0
 """A longer gap between frames is a break in the recording, which ends every track."""
 
 _UNDIVIDED_SECONDS = 120.0
+_TRIAL_FRAMES = 100
 _PROGRESS_FRAMES = 50
 
 
@@ -75,34 +80,73 @@ def track_chunk(
         on_progress: called now and then with the share of the chunk that is done.
     """
     cv2.setNumThreads(1)
-    report = on_progress or (lambda share: None)
-    numbers = choose_keyframes(footage, chunk.start, chunk.end)
-    damaged: set[int] = set()
+    scene = Scene(surveys[0], surveys[1:], ignored_areas)
+    follower = _Follower(footage, chunk, scene, settings, on_progress)
+    trajectories = follower.follow()
+    follower.report(1.0)
+    return ChunkTracks(chunk, follower.aspect, trajectories, len(follower.damaged))
 
-    def frames() -> Iterator[Frame]:
-        for count, frame in enumerate(footage.read(numbers, damaged)):
+
+class _Follower:
+    """Follows a chunk on the usual keyframes, and starts again on more if its objects are fast."""
+
+    def __init__(
+        self,
+        footage: Footage,
+        chunk: Chunk,
+        scene: Scene,
+        settings: Settings,
+        on_progress: Callable[[float], None] | None,
+    ) -> None:
+        self.aspect = footage.width / footage.height
+        self.damaged: set[int] = set()
+        self._footage, self._chunk, self._scene = footage, chunk, scene
+        self._detector: Detector = DETECTORS.build(settings.detector)
+        self._tracker: Tracker = TRACKERS.build(settings.tracker)
+        self._on_progress, self._done = on_progress, 0.0
+
+    def follow(self) -> list[Trajectory]:
+        usual, more = (
+            keyframes.choose_keyframes(self._footage, self._chunk.start, self._chunk.end, seconds)
+            for seconds in (keyframes.USUAL_SECONDS, keyframes.FAST_SECONDS)
+        )
+        if len(more) < 1.5 * len(usual):
+            return self._tracked(list(self._detected(usual)))
+        stream, found = self._detected(usual), list[Detections]()
+        # An early look saves going through the whole of a motorway twice.
+        for count in (_TRIAL_FRAMES, None) if len(usual) > 3 * _TRIAL_FRAMES else (None,):
+            found += itertools.islice(stream, count)
+            trajectories = self._tracked(found)
+            if keyframes.are_fast(trajectories, self.aspect):
+                stream.close()
+                return self._tracked(list(self._detected(more)))
+        return trajectories
+
+    def report(self, share: float) -> None:
+        self._done = max(self._done, share)
+        if self._on_progress:
+            self._on_progress(self._done)
+
+    def _detected(self, numbers: Ints) -> Generator[Detections, None, None]:
+        for found in self._detector.detect(self._frames(numbers), self._scene):
+            yield _kept(found, self._scene.ignored_areas)
+
+    def _frames(self, numbers: Ints) -> Iterator[Frame]:
+        for count, frame in enumerate(self._footage.read(numbers, self.damaged)):
             if count % _PROGRESS_FRAMES == 0:
-                report(count / len(numbers))
+                self.report(count / len(numbers))
             yield frame
 
-    scene = Scene(surveys[0], surveys[1:], ignored_areas)
-    detector, tracker = DETECTORS.build(settings.detector), TRACKERS.build(settings.tracker)
-    found = [_kept(detections, ignored_areas) for detections in detector.detect(frames(), scene)]
-    aspect = footage.width / footage.height
-    trajectories = [
-        trajectory
-        for stretch in _unbroken(found, footage.clock)
-        for trajectory in tracker.track(stretch, aspect)
-    ]
-    report(1.0)
-    return ChunkTracks(chunk, aspect, trajectories, len(damaged))
+    def _tracked(self, found: list[Detections]) -> list[Trajectory]:
+        stretches = _unbroken(found, self._footage.clock)
+        return [t for stretch in stretches for t in self._tracker.track(stretch, self.aspect)]
 
 
 def _kept(found: Detections, ignored_areas: Sequence[Area]) -> Detections:
     """The detections outside the ignored areas, without the mask, which would fill the memory."""
     boxes, looks = np.asarray(found.boxes, np.float64).reshape(-1, 4), found.looks
     if ignored_areas:
-        wanted = outside((boxes[:, :2] + boxes[:, 2:]) / 2, ignored_areas)
+        wanted = outside(centres(boxes), ignored_areas)
         boxes, looks = boxes[wanted], None if looks is None else looks[wanted]
     return Detections(found.time, boxes, looks)
 

@@ -1,16 +1,26 @@
-"""Which frames are analysed. The tracker fills in the others."""
+"""Which frames are analysed: few for walkers, more for fast objects. The tracker fills in."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from indexer.boxes import centres, in_diagonals, sizes
 from trackcore.arrays import Ints
 from trackcore.footage.packets import HIDDEN
 from trackcore.footage.reader import Footage
+from trackcore.track import Trajectory
 
-KEYFRAME_SECONDS = 0.12
+USUAL_SECONDS = 0.2
+FAST_SECONDS = 1 / 15
+
+# Something is fast if it moves about its own size from one keyframe to the next.
+_FAST_SIZES_A_SECOND = 4.0
+_FAST_SHARE = 0.1
+_LEAST_JOURNEY_SIZES = 3.0
 
 
-def choose_keyframes(footage: Footage, start: float, end: float) -> Ints:
-    """The numbers of one frame for each `KEYFRAME_SECONDS`, and of the span's first and last.
+def choose_keyframes(footage: Footage, start: float, end: float, seconds: float) -> Ints:
+    """The numbers of one frame for each interval of `seconds`, and of the span's first and last.
 
     Of each interval's frames it takes the one that is stored first. Others are predicted from
     that one, so it has to be decoded anyway, while they often need not be.
@@ -21,5 +31,22 @@ def choose_keyframes(footage: Footage, start: float, end: float) -> Ints:
     frames, times = frames[inside], times[inside]
     if len(frames) == 0:
         return frames
-    _, firsts = np.unique(np.floor(times / KEYFRAME_SECONDS + 1e-3), return_index=True)
+    _, firsts = np.unique(np.floor(times / seconds + 1e-3), return_index=True)
     return np.union1d(frames[firsts], [frames.min(), frames.max()])
+
+
+def are_fast(trajectories: Sequence[Trajectory], aspect: float) -> bool:
+    """Whether a fair share of those that cross the scene need more than the usual keyframes."""
+    speeds = []
+    for trajectory in (each[each.seen] for each in trajectories):
+        boxes = in_diagonals(trajectory.boxes, aspect)
+        places = centres(boxes) / max(float(np.median(sizes(boxes))), 1e-3)
+        if np.hypot(*(places[-1] - places[0])) > _LEAST_JOURNEY_SIZES:
+            steps = np.hypot(*np.diff(places, axis=0).T)
+            speeds.append(np.median(steps / np.diff(trajectory.times)))
+    return sum(bool(speed > _FAST_SIZES_A_SECOND) for speed in speeds) > _FAST_SHARE * len(speeds)
+
+
+def evenly(numbers: Ints, count: int) -> Ints:
+    """At most `count` of the numbers, evenly spread from the first to the last."""
+    return numbers[np.unique(np.linspace(0, len(numbers) - 1, count).round().astype(int))]

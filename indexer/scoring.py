@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from indexer.boxes import centres, extents, overlaps
 from trackcore.arrays import Flags, Floats, Ints
-from trackcore.errors import TrackgrepError
+from trackcore.errors import missing_extra
 from trackcore.footage.clock import FrameClock
 from trackcore.track import Trajectory
 
@@ -125,9 +125,7 @@ def _measures(found: BoxRows, truth: BoxRows, frames: Ints) -> dict[str, Any]:
     try:
         from trackeval.metrics import CLEAR, HOTA, Identity
     except ImportError as error:
-        raise TrackgrepError(
-            f'scoring needs TrackEval ({error}); install it with: pip install "trackgrep[evaluate]"'
-        ) from error
+        raise missing_extra("scoring tracks", "evaluate") from error
 
     pairs = list(zip(truth.by_frame(frames), found.by_frame(frames), strict=True))
     data: dict[str, Any] = {

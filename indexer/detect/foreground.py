@@ -4,73 +4,128 @@ import cv2
 import numpy as np
 
 from indexer import planes
-from trackcore.arrays import Pixels
+from indexer.detect.light import relit
+from trackcore.arrays import Ints, Pixels
 from trackcore.maths.kernel import kernel
 
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_NOISE_MULTIPLE = 6
+_LEAST_TOLERANCES = 9, 7, 7
+_DETAIL_SHARES = 0.1, 0.8
+_FAINT_TOLERANCES = 0.65
+
+# A soft shadow leaves this share of the light, has no colour of its own and sets in gradually.
+_SHADOW_LIGHT = 0.6
+_SHADOW_COLOUR = 1.2
+_SHADOW_GRADIENT = 0.15
+
+_ONE_TOLERANCE = 100
+_COLOUR_LEVELS = 5
+_HALO_SHARE = 0.42
+
+_NEAR = np.ones((3, 3), np.uint8)
+_AROUND = np.ones((5, 5), np.uint8)
 
 
-def tolerances(scenery: Pixels, samples: list[Pixels]) -> Pixels:
-    """How far each value of the planes may stray from the scenery and still be scenery.
+class Subtractor:
+    """Tells objects from the scenery, given some frames to learn each pixel's noise from."""
 
-    It follows the pixel's own noise. Leaves and burnt-in clocks stray far, but so does a floor
+    def __init__(self, scenery: Pixels, samples: list[Pixels]) -> None:
+        self._scenery = scenery
+        self._tolerance = _tolerances(scenery, samples)
+        self._faint = cv2.convertScaleAbs(self._tolerance, alpha=_FAINT_TOLERANCES)
+
+    def foreground(self, frame: Pixels) -> Pixels:
+        """(height, width) 1 on whatever is neither scenery nor a soft shadow on it."""
+        scenery = relit(self._scenery, frame)
+        # Only the few pixels that differ at all are looked at closely.
+        luma, u, v = planes.split(cv2.compare(cv2.absdiff(frame, scenery), self._faint, cv2.CMP_GT))
+        colour = cv2.resize(u | v, luma.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        places = np.flatnonzero((luma | colour).view(bool))
+        evidence, contrast, mask = (np.zeros(luma.shape, np.uint8) for _ in range(3))
+        weigh(places, frame, scenery, self._tolerance, evidence, contrast)
+        decide(places, evidence, contrast, cv2.dilate(contrast, _AROUND), mask)
+        return mask
+
+
+def _tolerances(scenery: Pixels, samples: list[Pixels]) -> Pixels:
+    """How far each value of the planes may stray and still be scenery.
+
+    That follows the pixel's own noise. Leaves and burnt-in clocks stray far, but so does a floor
     with a crowd on it, so a pixel is allowed much only where the scenery has detail.
     """
     strays = planes.ranked([cv2.absdiff(sample, scenery) for sample in samples])
-    noise = cv2.blur(strays[len(strays) * 2 // 5].astype(np.float32), (3, 3)) * 6.0
-    detail = cv2.morphologyEx(scenery, cv2.MORPH_GRADIENT, _NEIGHBOURS).astype(np.float32)
+    noise = cv2.blur(
+        cv2.convertScaleAbs(strays[len(strays) * 2 // 5], alpha=_NOISE_MULTIPLE), (3, 3)
+    )
+    detail = cv2.morphologyEx(scenery, cv2.MORPH_GRADIENT, _NEAR)
     for own, edges, least in zip(
-        planes.split(noise), planes.split(detail), (9.0, 5.0, 5.0), strict=True
+        planes.split(noise), planes.split(detail), _LEAST_TOLERANCES, strict=True
     ):
-        usual = max(float(np.median(own[::4, ::4])), least)
-        own[:] = np.clip(own, usual + 0.1 * edges, usual + 0.8 * edges)
-    return noise.clip(0, 255).astype(np.uint8)
-
-
-def foreground(frame: Pixels, scenery: Pixels, tolerance: Pixels) -> Pixels:
-    """(height, width) 1 on whatever is neither scenery nor a soft shadow on it."""
-    evidence = _evidence(frame, scenery, tolerance, 0.6, 0.12, 1.5)
-    mask = (cv2.blur(evidence, (3, 3)) > 100).view(np.uint8)
-    return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+        usual = max(float(np.median(own[::8, ::8])), least)
+        low, high = (cv2.convertScaleAbs(edges, alpha=s, beta=usual) for s in _DETAIL_SHARES)
+        own[:] = np.minimum(np.maximum(own, low), high)
+    return noise
 
 
 @kernel
-def _evidence(frame, scenery, tolerance, dark, sharp, sc):
-    height, width = len(frame) * 2 // 3, frame.shape[1]
-    evidence = np.zeros((height, width), np.uint8)
-    colours = np.empty(width // 2, np.float32)
-    for y in range(height):
-        if y % 2 == 0:
-            row = height + y // 2
-            for x in range(width // 2):
-                v = x + width // 2
-                du = (np.float32(frame[row, x]) - scenery[row, x]) / tolerance[row, x]
-                dv = (np.float32(frame[row, v]) - scenery[row, v]) / tolerance[row, v]
-                colours[x] = du * du + dv * dv
-        for x in range(width):
-            change = np.float32(frame[y, x]) - scenery[y, x]
-            colour = colours[x // 2]
-            strength = (change / tolerance[y, x]) ** 2 + colour
-            if strength < 0.5:
-                continue
-            if (
-                change < 0
-                and frame[y, x] > dark * scenery[y, x]
-                and colour < sc * sc + (change * 0.03) ** 2
-            ):
-                up, down, left, right = (
-                    max(y - 1, 0),
-                    min(y + 1, height - 1),
-                    max(x - 1, 0),
-                    min(x + 1, width - 1),
-                )
-                across = (np.int32(frame[y, right]) - scenery[y, right]) - (
-                    np.int32(frame[y, left]) - scenery[y, left]
-                )
-                along = (np.int32(frame[down, x]) - scenery[down, x]) - (
-                    np.int32(frame[up, x]) - scenery[up, x]
-                )
-                if abs(across) + abs(along) < sharp * scenery[y, x]:
-                    continue
-            evidence[y, x] = min(strength * 100, 200)
-    return evidence
+def weigh(
+    places: Ints,
+    frame: Pixels,
+    scenery: Pixels,
+    tolerance: Pixels,
+    evidence: Pixels,
+    contrast: Pixels,
+) -> None:
+    """Fill in two (height, width) pictures of how a frame differs from the scenery.
+
+    Args:
+        places: the pixels to fill in, counted row by row.
+        evidence: for an object; `_ONE_TOLERANCE` at the edge of the noise, and 0 in shadow.
+        contrast: in grey levels.
+    """
+    height, width = evidence.shape
+
+    def change(y: int, x: int) -> float:
+        return float(frame[y, x]) - float(scenery[y, x])
+
+    for place in places:
+        y, x = place // width, place % width
+        row, u, v = height + y // 2, x // 2, (width + x) // 2
+        colour = (change(row, u) / tolerance[row, u]) ** 2 + (
+            change(row, v) / tolerance[row, v]
+        ) ** 2
+        step, light = change(y, x), scenery[y, x]
+        contrast[y, x] = min(abs(step) + _COLOUR_LEVELS * np.sqrt(colour), 255)
+        is_shadow = (
+            (_SHADOW_LIGHT - 1) * light < step < 0
+            and colour < _SHADOW_COLOUR**2 + (0.03 * step) ** 2
+            and abs(change(y, min(x + 1, width - 1)) - change(y, max(x - 1, 0)))
+            + abs(change(min(y + 1, height - 1), x) - change(max(y - 1, 0), x))
+            < _SHADOW_GRADIENT * light
+        )
+        if not is_shadow:
+            evidence[y, x] = _ONE_TOLERANCE * min((step / tolerance[y, x]) ** 2 + colour, 2)
+
+
+@kernel
+def decide(
+    places: Ints, evidence: Pixels, contrast: Pixels, strongest: Pixels, mask: Pixels
+) -> None:
+    """Mark the pixels amid evidence, but not the halo of blur and shade beside a stronger contrast.
+
+    Without their halos, people who walk side by side keep the gaps between them.
+    """
+    height, width = evidence.shape
+    for place in places:
+        y, x = place // width, place % width
+        if contrast[y, x] >= _HALO_SHARE * strongest[y, x]:
+            left, right, total = max(x - 1, 0), min(x + 1, width - 1), 0
+            for row in (max(y - 1, 0), y, min(y + 1, height - 1)):
+                total += evidence[row, left] + evidence[row, x] + evidence[row, right]
+            if total > 9 * _ONE_TOLERANCE:
+                mask[y, x] = 1
+                # A belt or a hem would otherwise cut a figure in two.
+                if y >= 3 and mask[y - 3, x]:
+                    mask[y - 2, x] = 1
+                if y >= 2 and mask[y - 2, x]:
+                    mask[y - 1, x] = 1

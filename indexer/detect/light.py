@@ -14,7 +14,7 @@ _LEVELS = np.arange(256)
 def relit(picture: Pixels, like: Pixels) -> Pixels:
     """`picture` in the light of another picture of the view. Both are `indexer.planes`."""
     pairs = list(zip(planes.split(picture), planes.split(like), strict=True))
-    lines = [fit_line(plane, target) for plane, target in pairs]
+    lines = [_fit_line(plane, target) for plane, target in pairs]
     # Most frames need no change, and U and V hardly ever leave the middle of their range.
     shifts = [
         abs(gain * level + offset - level)
@@ -29,19 +29,27 @@ def relit(picture: Pixels, like: Pixels) -> Pixels:
     )
 
 
-@kernel
-def fit_line(source: Pixels, target: Pixels) -> tuple[float, float]:
+def in_one_light(pictures: list[Pixels]) -> list[Pixels]:
+    """The pictures, all in the light of the middle one."""
+    return [relit(picture, pictures[len(pictures) // 2]) for picture in pictures]
+
+
+def _fit_line(source: Pixels, target: Pixels) -> tuple[float, float]:
     """The gain and offset that take most of one plane to another, whatever stands in either."""
-    rows, columns = max(source.shape[0] // _GRID, 1), max(source.shape[1] // _GRID, 1)
-    xs = source[::rows, ::columns].flatten().astype(np.float32)
-    ys = target[::rows, ::columns].flatten().astype(np.float32)
+    rows, columns = (max(side // _GRID, 1) for side in source.shape)
+    return _robust_line(source[::rows, ::columns].flatten(), target[::rows, ::columns].flatten())
+
+
+@kernel
+def _robust_line(xs: Pixels, ys: Pixels) -> tuple[float, float]:
+    """Least squares, again and again, each time with less heed to the points far from the line."""
     gain, offset = 1.0, 0.0
     for scale in (64.0, 24.0, 12.0, 6.0, 4.0, 4.0):
         total = sum_x = sum_y = sum_xx = sum_xy = 0.0
         for i in range(len(xs)):
-            x, y = xs[i], ys[i]
+            x, y = float(xs[i]), float(ys[i])
             miss = (gain * x + offset - y) / scale
-            weight = 1 / (1 + miss * miss) ** 2
+            weight = 1 / ((1 + miss * miss) * (1 + miss * miss))
             total += weight
             sum_x += weight * x
             sum_y += weight * y

@@ -2,194 +2,127 @@
 
 import numpy as np
 
-from indexer.detect.blobs import Blobs
+from indexer.boxes import areas, covered_shares, extents
+from indexer.detect.blobs import SOLID, Blobs
+from indexer.detect.silhouette import Box, Canvas
 from indexer.detect.stature import Stature
-from trackcore.arrays import Floats, Pixels
-from trackcore.maths.kernel import kernel
+from trackcore.arrays import Flags, Floats, Pixels
 
+# Someone who was there a moment ago needs less evidence than a newcomer.
+_NEWCOMER_QUALITY = 0.22
+_KNOWN_QUALITY = 0.1
+_STRIDE_HEIGHTS = 0.14
+_PULL = 0.05
+
+_SMALLEST_PIXELS = 10
+_LEAST_FOREGROUND = 0.1
+_LEAST_OTHER_OBJECT = 0.3
+_VEHICLE_PEOPLE = 3.0
 _MOST_IN_A_BLOB = 40
 
 
-def find_people(mask: Pixels, blobs: Blobs, stature: Stature):
-    figure = np.array([(0, 0.15, 0.4), (0.15, 0.6, 0.8), (0.6, 1, 0.6)])
-    P = np.array([0.6, 0.25, 0.88, 0.15, 0.5, 1.0])
-    return _find_people(mask, blobs.boxes, blobs.areas, blobs.solidities, stature, figure, P)
+class People:
+    """Finds the people in one frame after another, starting from where they last stood."""
+
+    def __init__(self) -> None:
+        self._boxes: list[Box] = []
+
+    def find(
+        self, mask: Pixels, blobs: Blobs, stature: Stature, objects: Floats
+    ) -> tuple[Floats, Blobs]:
+        """(n, 4) the people's boxes, and the blobs that are something else.
+
+        Args:
+            objects: (k, 4) where things are expected that have not been people for a while.
+        """
+        canvas = Canvas(mask, stature)
+        waiting, self._boxes = self._boxes, []
+        is_other = np.ones(len(blobs.areas), bool)
+        is_sizeable = blobs.areas > _LEAST_FOREGROUND * stature.box_areas(blobs.boxes[:, 3]) / 3
+        for row in np.flatnonzero(is_sizeable & ~_are_vehicles(blobs, stature, objects)):
+            blob = tuple(blobs.boxes[row].tolist())
+            known = [box for box in waiting if _is_centred_in(box, blob)]
+            waiting = [box for box in waiting if box not in known]
+            group = _Group(canvas, known).explain(blob)
+            self._boxes += group
+            is_other[row] = not group and canvas.unclaimed(blob) > 0.6 * blobs.areas[row]
+        people = np.array([canvas.snapped(box) for box in self._boxes]).reshape(-1, 4)
+        return people, blobs[is_other & is_sizeable]
 
 
-@kernel
-def _find_people(mask, boxes, areas, solidities, stature, figure, P):
-    claims = np.zeros(mask.shape, np.uint8)
-    people = np.empty((len(boxes) * _MOST_IN_A_BLOB, 4))
-    explained = np.zeros(len(boxes), np.bool_)
-    count = 0
-    for index in range(len(boxes)):
-        blob = boxes[index]
-        tall = stature.base + stature.slope * blob[3]
-        wide = blob[2] - blob[0]
-        if tall < 10 or (
-            solidities[index] > P[2] and wide > 0.8 * (blob[3] - blob[1]) and wide > 0.8 * tall
-        ):
-            continue
-        first = count
-        while count - first < _MOST_IN_A_BLOB:
-            if (
-                _unclaimed(mask, claims, blob) < 0.15 * areas[index]
-                and areas[index] < 2 * tall * tall * stature.slimness
-            ):
+def beside_people(boxes: Floats, stature: Stature) -> Floats:
+    """The boxes that are not so much smaller than a person as to be a leaf or a scrap of one."""
+    return boxes[areas(boxes) > _LEAST_OTHER_OBJECT * stature.box_areas(boxes[:, 3])]
+
+
+class _Group:
+    """The people in one blob. Each in turn moves to where the others leave the most unexplained."""
+
+    def __init__(self, canvas: Canvas, known: list[Box]) -> None:
+        self._canvas = canvas
+        self._members = [(box, _KNOWN_QUALITY) for box in known]
+
+    def explain(self, blob: Box) -> list[Box]:
+        for box, _ in self._members:
+            self._canvas.claim(box)
+        self._settle(blob)
+        for _ in range(_MOST_IN_A_BLOB):
+            if not (newcomer := self._newcomer(blob)):
                 break
-            box, fit = _best_place(mask, claims, blob, blob, stature, figure, P)
-            if fit < P[1]:
-                break
-            people[count] = box
-            _claim(claims, box, 1, figure, P)
-            count += 1
-            if count - first > 1:
-                for _ in range(2):
-                    for i in range(first, count):
-                        _claim(claims, people[i], -1, figure, P)
-                        people[i] = _best_place(
-                            mask, claims, people[i], people[i], stature, figure, P
-                        )[0]
-                        _claim(claims, people[i], 1, figure, P)
-        i = first
-        while i < count and count - first > 1:
-            _claim(claims, people[i], -1, figure, P)
-            if _best_place(mask, claims, people[i], people[i], stature, figure, P)[1] < P[1]:
-                count -= 1
-                people[i] = people[count]
-            else:
-                _claim(claims, people[i], 1, figure, P)
-                i += 1
-        explained[index] = count > first or _unclaimed(mask, claims, blob) < 0.6 * areas[index]
-    out = people[:count].copy()
-    for i in range(count):
-        _claim(claims, people[i], -1, figure, P)
-        out[i] = _snapped(mask, claims, people[i], P)
-        _claim(claims, people[i], 1, figure, P)
-    return out, explained
+            self._canvas.claim(newcomer)
+            self._members.append((newcomer, _NEWCOMER_QUALITY))
+            if (count := len(self._members)) > 1:
+                self._settle(newcomer)
+                if len(self._members) < count:
+                    break
+        return [box for box, _ in self._members]
+
+    def _newcomer(self, blob: Box) -> Box | None:
+        left, top, right, bottom = blob
+        stature = self._canvas.stature
+        # The height of someone whose head is at the top of the blob.
+        tall = max((stature.base + stature.slope * top) / max(1 - stature.slope, 0.3), 8)
+        shortest = min(tall, stature.base + stature.slope * bottom)
+        if self._canvas.unclaimed(blob) < _LEAST_FOREGROUND * stature.slimness * shortest**2:
+            return None
+        first = tall / 2 if top <= 1 else min(top + 0.8 * tall, bottom - 0.15 * tall)
+        last = max(top + 1.15 * tall, bottom + 0.1 * tall)
+        fit = self._canvas.best_fit((left, first, right, last))
+        return fit.box if fit.quality >= _NEWCOMER_QUALITY else None
+
+    def _settle(self, around: Box) -> None:
+        """Fit again those who touch a box, and drop any who explain too little."""
+        for _ in range(min(len(self._members), 2)):
+            members, self._members = self._members, []
+            for box, least in members:
+                if _touch(box, around):
+                    self._canvas.claim(box, -1)
+                    x, foot = (box[0] + box[2]) / 2, box[3]
+                    step = _STRIDE_HEIGHTS * (foot - box[1])
+                    feet = x - 2 * step, foot - step, x + 2 * step, foot + step
+                    box, quality = self._canvas.best_fit(feet, _PULL)
+                    if quality < least:
+                        continue
+                    self._canvas.claim(box)
+                self._members.append((box, least))
 
 
-@kernel
-def _window(shape, left, top, right, bottom):
-    return (
-        min(max(round(left), 0), shape[1]),
-        min(max(round(top), 0), shape[0]),
-        min(max(round(right), 0), shape[1]),
-        min(max(round(bottom), 0), shape[0]),
-    )
+def _are_vehicles(blobs: Blobs, stature: Stature, objects: Floats) -> Flags:
+    """Blobs that are too solid and wide for people, or that hold something large and known."""
+    widths, heights = extents(blobs.boxes).T
+    talls = stature.base + stature.slope * blobs.boxes[:, 3]
+    is_bulky = (widths > 0.8 * talls) & ((widths > 0.8 * heights) | (heights > 1.3 * talls))
+    is_vehicle = is_bulky & (blobs.solidities > SOLID)
+    if len(objects):
+        large = areas(objects) > _VEHICLE_PEOPLE * stature.box_areas(objects[:, 3])
+        is_vehicle |= (covered_shares(objects[large], blobs.boxes) > 0.6).any(axis=0)
+    return is_vehicle | (talls < _SMALLEST_PIXELS)
 
 
-@kernel
-def _unclaimed(mask, claims, box):
-    x0, y0, x1, y1 = _window(mask.shape, box[0], box[1], box[2], box[3])
-    total = 0
-    for y in range(y0, y1):
-        for x in range(x0, x1):
-            total += mask[y, x] & (claims[y, x] == 0)
-    return total
+def _is_centred_in(box: Box, other: Box) -> bool:
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return other[0] <= x <= other[2] and other[1] <= y <= other[3]
 
 
-@kernel
-def _claim(claims, box, step, figure, P):
-    middle, wide, tall = (box[0] + box[2]) / 2, box[2] - box[0], box[3] - box[1]
-    for top, bottom, share in ((0.0, 0.15, 0.6), (0.15, 1.0, 1.0)):
-        half = wide * share * P[5] / 2
-        x0, y0, x1, y1 = _window(
-            claims.shape, middle - half, box[1] + top * tall, middle + half, box[1] + bottom * tall
-        )
-        for y in range(y0, y1):
-            for x in range(x0, x1):
-                claims[y, x] += step
-
-
-@kernel
-def _best_place(mask, claims, blob, _, stature, figure, P):
-    height = mask.shape[0]
-    small = max((stature.base + stature.slope * blob[1]) / max(1 - stature.slope, 0.3), 8)
-    first = min(blob[1] + 0.8 * small, blob[3] - 0.15 * small)
-    last = max(blob[1] + 1.15 * small, blob[3] + 0.1 * small)
-    if blob[1] <= 1:
-        first = 0.5 * small
-    if blob[3] >= height - 1:
-        last += 0.6 * small
-    tallest = stature.base + stature.slope * last
-    pad = tallest * stature.slimness / 2 + 1
-    x0, y0, x1, y1 = _window(
-        mask.shape,
-        blob[0] - pad,
-        min(first - stature.base - stature.slope * first, last - tallest) - 1,
-        blob[2] + pad,
-        last + 1,
-    )
-    sums = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.float32)
-    for y in range(y0, y1):
-        run = np.float32(0)
-        for x in range(x0, x1):
-            if claims[y, x] == 0:
-                run += np.float32(1) if mask[y, x] else np.float32(-P[0])
-            sums[y - y0 + 1, x - x0 + 1] = sums[y - y0, x - x0 + 1] + run
-    best, best_fit, best_box = -np.inf, -1.0, blob.copy()
-    step = max(small / 40, 1)
-    columns = np.arange(int(blob[0]), int(blob[2]) + 1, int(step))
-    gains = np.empty(len(columns), np.float32)
-    for foot in np.arange(first, last, step):
-        tall = stature.base + stature.slope * foot
-        if tall < 8:
-            continue
-        wide = tall * stature.slimness
-        area = 0.0
-        gains[:] = 0
-        for part in figure:
-            half = max(round(wide * part[2] / 2), 1)
-            top = min(max(round(foot - tall * (1 - part[0])) - y0, 0), y1 - y0)
-            bottom = min(max(round(foot - tall * (1 - part[1])) - y0, 0), y1 - y0)
-            area += 2 * half * tall * (part[1] - part[0])
-            for i in range(len(columns)):
-                left, right = (
-                    min(max(columns[i] - half - x0, 0), x1 - x0),
-                    max(min(columns[i] + half - x0, x1 - x0), 0),
-                )
-                gains[i] += (
-                    sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-                )
-        i = np.argmax(gains)
-        if gains[i] / np.sqrt(area) > best:
-            best, best_fit = gains[i] / np.sqrt(area), gains[i] / area
-            best_box[0], best_box[1], best_box[2], best_box[3] = (
-                columns[i] - wide / 2,
-                foot - tall,
-                columns[i] + wide / 2,
-                foot,
-            )
-    return best_box, best_fit
-
-
-@kernel
-def _snapped(mask, claims, box, P):
-    """Move each side to where the figure's own pixels end, if they end nearby."""
-    wide, tall = box[2] - box[0], box[3] - box[1]
-    reach = P[3] * tall
-    x0, y0, x1, y1 = _window(
-        mask.shape, box[0] - 0.35 * wide, box[1] - reach, box[2] + 0.35 * wide, box[3] + reach
-    )
-    rows, columns = np.zeros(y1 - y0), np.zeros(x1 - x0)
-    for y in range(y0, y1):
-        for x in range(x0, x1):
-            if mask[y, x]:
-                rows[y - y0] += box[0] <= x < box[2]
-                columns[x - x0] += box[1] <= y < box[3]
-    snapped = box.copy()
-    ys, xs = np.flatnonzero(rows >= 0.12 * wide), np.flatnonzero(columns >= 0.06 * tall)
-    if len(ys) and len(xs):
-        top, bottom = y0 + ys[0], y0 + ys[-1] + 1
-        if abs(top - box[1]) < reach - 1 and top > 0:
-            snapped[1] = top
-        if abs(bottom - box[3]) < reach - 1 and bottom < mask.shape[0]:
-            snapped[3] = bottom
-        left, right = x0 + xs[0], x0 + xs[-1] + 1
-        if left > x0 and right < x1:
-            snapped[0] += P[4] * (left - box[0])
-            snapped[2] += P[4] * (right - box[2])
-    snapped[0], snapped[1] = max(snapped[0], 0), max(snapped[1], 0)
-    snapped[2], snapped[3] = min(snapped[2], mask.shape[1]), min(snapped[3], mask.shape[0])
-    return snapped
+def _touch(box: Box, other: Box) -> bool:
+    return box[0] <= other[2] and other[0] <= box[2] and box[1] <= other[3] and other[1] <= box[3]

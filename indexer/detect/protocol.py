@@ -15,8 +15,8 @@ class Scene:
     """What is known of the view before its frames are analysed.
 
     Attributes:
-        survey: samples of this video. Its `size` suits the analysis of frames.
-        neighbours: samples of the camera's other videos, which may differ in size, light or view.
+        survey: what this video shows. Its `size` suits the analysis of frames.
+        neighbours: the same for the camera's other videos, which may differ in size, light or view.
         ignored_areas: where nothing is wanted. Boxes centred there are dropped after detection,
             so a detector need not look at these.
     """

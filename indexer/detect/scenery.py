@@ -5,6 +5,7 @@ differ, the outline of the difference decides: an object has an edge all around 
 that holds it, and not in the other.
 """
 
+import functools
 from collections.abc import Sequence
 
 import cv2
@@ -12,7 +13,6 @@ import numpy as np
 
 from indexer import planes
 from indexer.detect.light import relit
-from indexer.survey import Survey
 from trackcore.arrays import Pixels
 
 FIXTURE_SECONDS = 180.0
@@ -29,24 +29,66 @@ _MARGIN = np.ones((5, 5), np.uint8)
 
 
 class Scenery:
-    """The background of one chunk, kept up to date. `picture` is in `indexer.planes` form."""
+    """The background of one chunk, kept up to date. All pictures are `indexer.planes`.
 
-    def __init__(self, survey: Survey, neighbours: Sequence[Survey]) -> None:
-        self.picture = _emptiest(survey, neighbours)
-        self._covered_seconds = np.zeros(planes.split(self.picture)[0].shape, np.float32)
+    Args:
+        surveyed: the scenery of the whole video, as far as its survey shows it.
+        stirs: (height, width) not 0 where something moves in the video. Elsewhere all is scenery,
+            whatever other videos show.
+        others: the sceneries of the camera's other videos, of the same size.
+    """
 
-    def update(self, recent: Pixels, seconds: float) -> None:
-        """Take over the median of the next `seconds`, except where something stands in it."""
+    def __init__(self, surveyed: Pixels, stirs: Pixels, others: Sequence[Pixels]) -> None:
+        self.picture = surveyed
+        self._stirs, self._others = stirs, others
+        self._covered_seconds = np.zeros(stirs.shape, np.float32)
+
+    def update(self, samples: list[Pixels], seconds: float) -> None:
+        """Take over what the next `seconds` mostly show, except where something stands in it."""
+        recent = planes.median(samples)
         known = relit(self.picture, recent)
         covered = objects_in(recent, known) > 0
         self._covered_seconds = (self._covered_seconds + seconds) * covered
         covered &= self._covered_seconds < FIXTURE_SECONDS
         self.picture = _patched(recent, known, covered.view(np.uint8))
+        if self._others:
+            self._clear_with_others(self._stirs | stirring(samples, self.picture))
+
+    def _clear_with_others(self, stirs: Pixels) -> None:
+        """Done once, for those who are there from the first frame to the last."""
+        others = [relit(other, self.picture) for other in self._others]
+        others = [other for other in others if is_same_view(self.picture, other)]
+        consensus = planes.median([self.picture, *others])
+        for other in (consensus, *others, consensus):
+            objects = _mostly_within(objects_in(self.picture, other), stirs)
+            self.picture = _patched(self.picture, other, objects)
+        self._others = ()
+
+
+def emptiest(samples: list[Pixels]) -> Pixels:
+    """The median of samples in one light, less what stands in it but not in every part of them."""
+    picture = planes.median(samples)
+    for first in range(0, len(samples) - 2, _RUN_SAMPLES - 1):
+        part = planes.median(samples[first : first + _RUN_SAMPLES])
+        picture = _patched(picture, part, objects_in(picture, part))
+    return picture
+
+
+def stirring(samples: list[Pixels], scenery: Pixels) -> Pixels:
+    """(height, width) 1 on and around what changes in any of the samples."""
+    changes = functools.reduce(np.maximum, (cv2.absdiff(sample, scenery) for sample in samples))
+    return cv2.dilate((_combined(changes) > _DIFFERENT).view(np.uint8), _MARGIN)
+
+
+def is_same_view(picture: Pixels, other: Pixels) -> bool:
+    """For two pictures in the same light."""
+    different = _differences(picture, other)
+    return bool(np.count_nonzero(different) < _OTHER_VIEW_SHARE * different.size)
 
 
 def objects_in(picture: Pixels, other: Pixels) -> Pixels:
     """(height, width) 1 on and just around what stands in `picture` and not in `other`."""
-    different = cv2.morphologyEx(differences(picture, other), cv2.MORPH_CLOSE, _NEIGHBOURS)
+    different = cv2.morphologyEx(_differences(picture, other), cv2.MORPH_CLOSE, _NEIGHBOURS)
     here, there = _edges(picture), _edges(other)
     found = np.zeros_like(different)
     for outline in cv2.findContours(different, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
@@ -61,33 +103,18 @@ def objects_in(picture: Pixels, other: Pixels) -> Pixels:
     return cv2.dilate(found, _MARGIN)
 
 
-def differences(picture: Pixels, other: Pixels) -> Pixels:
-    """(height, width) 1 where two pictures plainly differ."""
+def _differences(picture: Pixels, other: Pixels) -> Pixels:
     return (_combined(cv2.absdiff(picture, other)) > _DIFFERENT).view(np.uint8)
 
 
-def _emptiest(survey: Survey, neighbours: Sequence[Survey]) -> Pixels:
-    """The video's median, cleared with parts of the video and with other videos of the view."""
-    usual = planes.median(survey.samples)
-    samples = [relit(sample, usual) for sample in survey.samples]
-    picture = planes.median(samples)
-    runs = [samples[i : i + _RUN_SAMPLES] for i in range(0, len(samples), _RUN_SAMPLES - 1)]
-    parts = [planes.median(run) for run in runs if len(run) > 2]
-    videos = [planes.resized(planes.median(each.samples), *survey.size) for each in neighbours]
-    videos = [relit(video, picture) for video in videos]
-    videos = [v for v in videos if differences(picture, v).mean() < _OTHER_VIEW_SHARE]
-    consensus = planes.median([picture, *videos])
-    # What never stirs in this video is scenery here, whatever other videos show.
-    stirs = cv2.dilate(np.max([differences(each, picture) for each in samples], axis=0), _MARGIN)
-    for other in (consensus, *videos, *parts, consensus):
-        picture = _patched(picture, other, _mostly_within(objects_in(picture, other), stirs))
-    return picture
-
-
 def _mostly_within(regions: Pixels, area: Pixels) -> Pixels:
-    _, labels = cv2.connectedComponents(regions)
-    shares = np.bincount(labels.ravel(), area.ravel()) / np.bincount(labels.ravel()).clip(1)
-    return regions * (shares > 0.5)[labels]
+    kept = np.zeros_like(regions)
+    for outline in cv2.findContours(regions, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(outline)
+        window = np.s_[top : top + height, left : left + width]
+        if np.count_nonzero(regions[window] & area[window]) > np.count_nonzero(regions[window]) / 2:
+            cv2.drawContours(kept, [outline], 0, 1, cv2.FILLED)
+    return kept
 
 
 def _patched(picture: Pixels, patch: Pixels, where: Pixels) -> Pixels:

@@ -1,59 +1,77 @@
 """How large an upright person looks at each place in the picture."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from indexer.boxes import extents
 from indexer.detect.blobs import Blobs
+from trackcore.arrays import Flags, Floats
 
 _SLIMNESS = 0.2, 0.6
-_TOLERANCE = 0.12
-_LEAST_EXAMPLES = 12
-_LEAST_SHARE = 0.2
+_LEAST_FILL = 0.4
+# A car seen from above is as slim as a person, but has no neck or legs.
+_MOST_SOLIDITY = 0.93
 _LEAST_HEIGHT_PIXELS = 12
-_TRIALS = 200
+
+_TOLERANCE = 0.12
+_STEEPEST = 1.5
+_TRIALS = 100
+_LEAST_EXAMPLES = 8
+_LEAST_SHARE = 0.2
 
 
-class Stature(NamedTuple):
-    """On flat ground, height in pixels is `base + slope × row of the feet`."""
+@dataclass(frozen=True, slots=True)
+class Stature:
+    """On flat ground, a person's height in pixels is `base + slope × row of the feet`."""
 
     base: float
     slope: float
     slimness: float
     """Width over height."""
 
+    def box_areas(self, feet: Floats) -> Floats:
+        return np.maximum(self.base + self.slope * feet, 1) ** 2 * self.slimness
 
-def learn_stature(sightings: Sequence[Blobs], width: int, height: int) -> Stature | None:
-    """The line that most lone, upright blobs agree on, or None if there is none.
+
+def learn_stature(blobs: Blobs, width: int, height: int) -> Stature | None:
+    """The line that a good share of the blobs agree on, or None if there is none.
 
     There is none on a road, or in a view from above, where people lie at any angle.
     """
-    boxes = np.concatenate([blobs.boxes for blobs in sightings])
-    areas = np.concatenate([blobs.areas for blobs in sightings])
-    inside = (boxes[:, :2] > 0).all(axis=1) & (boxes[:, 2:] < (width, height)).all(axis=1)
-    whole = inside & (extents(boxes).max(axis=1) >= _LEAST_HEIGHT_PIXELS)
-    (widths, heights), feet, areas = extents(boxes[whole]).T, boxes[whole, 3], areas[whole]
-    slimness = widths / heights
-    upright = (
-        (slimness > _SLIMNESS[0]) & (slimness < _SLIMNESS[1]) & (areas > 0.4 * widths * heights)
-    )
-    if upright.sum() < _LEAST_EXAMPLES:
+    inside = (blobs.boxes[:, :2] > 0) & (blobs.boxes[:, 2:] < (width, height))
+    blobs = blobs[inside.all(axis=1) & (extents(blobs.boxes).max(axis=1) >= _LEAST_HEIGHT_PIXELS)]
+    upright = blobs[_is_upright(blobs)]
+    if len(upright.areas) < _LEAST_EXAMPLES:
         return None
-    weights = np.sqrt(areas) / np.sqrt(areas).sum()
-    feet, heights, slimness, weights = (a[upright] for a in (feet, heights, slimness, weights))
+    (widths, heights), feet = extents(upright.boxes).T, upright.boxes[:, 3]
+    weights = np.sqrt(upright.areas) / np.sqrt(blobs.areas).sum()
 
-    a, b = np.random.default_rng(0).choice(len(feet), (2, _TRIALS), p=weights / weights.sum())
-    slopes = ((heights[a] - heights[b]) / (feet[a] - feet[b] + 0.5)).clip(0, 1.5)
-    expected = heights[a, None] + slopes[:, None] * (feet - feet[a, None])
-    votes = (1 - ((expected / heights - 1) / _TOLERANCE) ** 2).clip(0)
-    agrees = votes[np.argmax(votes @ weights)] > 0
+    agrees = _consensus(feet, heights, weights)
     for _ in range(3):
-        rows = feet - feet[agrees].mean()
-        slope = max(rows[agrees] @ heights[agrees] / (rows[agrees] @ rows[agrees] + 100), 0)
+        if np.count_nonzero(agrees) < _LEAST_EXAMPLES:
+            return None
+        rows = feet[agrees] - feet[agrees].mean()
+        # The constant levels the line when all the examples walk along one row.
+        slope = max(rows @ heights[agrees] / (rows @ rows + 100), 0)
         base = heights[agrees].mean() - slope * feet[agrees].mean()
         agrees = np.abs(base + slope * feet - heights) < _TOLERANCE * heights
-    if agrees.sum() < _LEAST_EXAMPLES or weights[agrees].sum() < _LEAST_SHARE:
+    if weights[agrees].sum() < _LEAST_SHARE:
         return None
-    return Stature(float(base), float(slope), float(np.median(slimness[agrees])))
+    return Stature(float(base), float(slope), float(np.median((widths / heights)[agrees])))
+
+
+def _is_upright(blobs: Blobs) -> Flags:
+    widths, heights = extents(blobs.boxes).T
+    is_slim = (widths > _SLIMNESS[0] * heights) & (widths < _SLIMNESS[1] * heights)
+    is_filled = blobs.areas > _LEAST_FILL * widths * heights
+    return is_slim & is_filled & (blobs.solidities < _MOST_SOLIDITY)
+
+
+def _consensus(feet: Floats, heights: Floats, weights: Floats) -> Flags:
+    """The examples near the best of many lines, each drawn through two of them."""
+    a, b = np.random.default_rng(0).choice(len(feet), (2, _TRIALS), p=weights / weights.sum())
+    slopes = ((heights[a] - heights[b]) / (feet[a] - feet[b] + 0.5)).clip(0, _STEEPEST)
+    expected = heights[a, None] + slopes[:, None] * (feet - feet[a, None])
+    votes = np.maximum(1 - ((expected / heights - 1) / _TOLERANCE) ** 2, 0)
+    return votes[np.argmax(votes @ weights)] > 0

@@ -1,5 +1,7 @@
 """Neighbourhood search (NSA): linking each detection to the next one of the same object."""
 
+import math
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -7,82 +9,93 @@ from indexer.track.table import DetectionTable
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
 
-NONE = -1
+# α, the radius of the search, in the object's own size. It widens with each second since the
+# object was seen, and much faster while its velocity is not known yet.
+_ALPHA = 0.2
+_ALPHA_A_SECOND = 0.6
+_ALPHA_A_SECOND_WHEN_NEW = 3.0
+_SIZE_CHANGE = 0.25
+_GATE = 9.0
+_CLEAR_LEAD = 2.0
+_UNSEEN_SECONDS = 0.5
+_VELOCITY_SECONDS = 0.4
+
+_NONE = -1
+# The columns of what the search knows of each detection.
+_TIME, _X, _Y, _SIZE, _LOG_WIDTH, _LOG_HEIGHT, _SPEED_X, _SPEED_Y, _AGE = range(9)
 
 
 def link_fragments(table: DetectionTable) -> list[Ints]:
     """The rows of each fragment: a run of links that the search finds both forwards and back."""
-    frames = np.arange(len(table.frame_times))
-    before = _search(table, frames, table.frame_times)
-    after = _search(table, frames[::-1], -table.frame_times)
+    frames = range(len(table.frame_times))
+    before = _search(table, frames, table.times)
+    after = _search(table, frames[::-1], -table.times)
     rows = np.arange(len(before))
-    agreed = (before != NONE) & (after[before] == rows)
-    firsts = np.where(agreed, before, rows)
+    firsts = np.where((before != _NONE) & (after[before] == rows), before, rows)
     while not np.array_equal(firsts, further := firsts[firsts]):
         firsts = further
     order = np.argsort(firsts, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(firsts[order])) + 1) if len(rows) else []
 
 
-def _search(table: DetectionTable, frames: Ints, frame_times: Floats) -> Ints:
-    """For each row, the one that it continues when the frames are taken in this order."""
-    times = frame_times[table.frames]
-    continued = np.full(len(times), NONE)
-    velocities, ages = np.zeros((len(times), 2)), np.zeros(len(times))
+def _search(table: DetectionTable, frames: range, times: Floats) -> Ints:
+    """For each row, the one that it clearly continues when the frames are taken in this order."""
+    sizes, unknown = np.sqrt(table.sides.prod(axis=1)), np.zeros((len(times), 3))
+    states = np.column_stack([times, table.centres, sizes, np.log(table.sides), unknown])
+    continued = np.full(len(times), _NONE)
     live = np.empty(0, np.int64)
     starts = table.frame_starts.tolist()
-    P = np.array([0.2, 0.6, 3.0, 0.25, 9.0, 0.5, 0.4, 2.0])
-    for frame in frames.tolist():
+    for frame in frames:
         first, last = starts[frame], starts[frame + 1]
         if first < last:
-            gains = _gains(
-                live, first, last, times, table.centres, table.sides, velocities, ages, P
-            )
+            gains = np.zeros((len(live), last - first))
+            fill_gains(states, live, first, gains)
             olds, news = linear_sum_assignment(gains, maximize=True)
-            live = _advance(
-                live, first, gains, olds, news, times, table.centres, velocities, ages, continued, P
-            )
+            _link(states, live, first, gains, olds, news, continued)
+            waiting = live[(live != _NONE) & (times[first] - times[live] < _UNSEEN_SECONDS)]
+            live = np.concatenate([waiting, np.arange(first, last)])
     return continued
 
 
 @kernel
-def _gains(live, first, last, times, centres, sides, velocities, ages, P):
-    gains = np.zeros((len(live), last - first))
-    for i, old in enumerate(live):
-        unseen = times[first] - times[old]
-        size = np.sqrt(sides[old, 0] * sides[old, 1])
-        alpha = P[0] + unseen * (P[1] + P[2] / (1 + 2 * ages[old]) ** 2)
-        x = centres[old, 0] + velocities[old, 0] * unseen
-        y = centres[old, 1] + velocities[old, 1] * unseen
-        for new in range(first, last):
-            miss = ((centres[new, 0] - x) ** 2 + (centres[new, 1] - y) ** 2) / (alpha * size) ** 2
-            if miss < P[4]:
-                change = (
-                    np.log(sides[new, 0] / sides[old, 0]) ** 2
-                    + np.log(sides[new, 1] / sides[old, 1]) ** 2
-                ) / P[3] ** 2
-                gains[i, new - first] = max(P[4] - miss - change - 2 * np.log(alpha / P[0]), 0)
-    return gains
+def fill_gains(states: Floats, live: Ints, first: int, gains: Floats) -> None:
+    """How well each of the rows from `first` on continues each live one; 0 outside its reach."""
+    for i in range(len(live)):
+        old = states[live[i]]
+        unseen = states[first, _TIME] - old[_TIME]
+        newness = 1 / ((1 + 2 * old[_AGE]) * (1 + 2 * old[_AGE]))
+        alpha = _ALPHA + unseen * (_ALPHA_A_SECOND + _ALPHA_A_SECOND_WHEN_NEW * newness)
+        x, y = old[_X] + old[_SPEED_X] * unseen, old[_Y] + old[_SPEED_Y] * unseen
+        best, reach = _GATE - 2 * math.log(alpha / _ALPHA), alpha * old[_SIZE]
+        for j in range(gains.shape[1]):
+            new = states[first + j]
+            dx, dy = (new[_X] - x) / reach, (new[_Y] - y) / reach
+            wider = (new[_LOG_WIDTH] - old[_LOG_WIDTH]) / _SIZE_CHANGE
+            taller = (new[_LOG_HEIGHT] - old[_LOG_HEIGHT]) / _SIZE_CHANGE
+            gains[i, j] = max(best - dx * dx - dy * dy - wider * wider - taller * taller, 0.0)
 
 
 @kernel
-def _advance(live, first, gains, olds, news, times, centres, velocities, ages, continued, P):
-    waiting = times[first] - times[live] < P[5]
-    for k in range(len(olds)):
-        i, j = olds[k], news[k]
+def _link(
+    states: Floats, live: Ints, first: int, gains: Floats, olds: Ints, news: Ints, continued: Ints
+) -> None:
+    """Pass each matched object's motion on to its new row, and strike its old row from `live`."""
+    for pair in range(len(olds)):
+        i, j = olds[pair], news[pair]
         if gains[i, j] > 0:
-            old, new = live[i], first + j
-            seconds = times[new] - times[old]
-            weight = max(1 / (ages[old] + 1), 1 - np.exp(-seconds / P[6]))
-            for axis in range(2):
-                step = (centres[new, axis] - centres[old, axis]) / seconds
-                velocities[new, axis] = weight * step + (1 - weight) * velocities[old, axis]
-            ages[new] = ages[old] + 1
-            waiting[i] = False
+            old, new = states[live[i]], states[first + j]
+            seconds = new[_TIME] - old[_TIME]
+            weight = max(1 / (old[_AGE] + 1), 1 - math.exp(-seconds / _VELOCITY_SECONDS))
+            new[_SPEED_X] = weight * (new[_X] - old[_X]) / seconds + (1 - weight) * old[_SPEED_X]
+            new[_SPEED_Y] = weight * (new[_Y] - old[_Y]) / seconds + (1 - weight) * old[_SPEED_Y]
+            new[_AGE] = old[_AGE] + 1
+            # A close contest is left to the joining of fragments, which has more to go on.
             rival = 0.0
-            for other in range(gains.shape[0]):
-                if other != i and ages[live[other]] > 1:
+            for other in range(len(live)):
+                if other != i and states[live[other], _AGE] > 1:
                     rival = max(rival, gains[other, j])
-            if rival == 0 or gains[i, j] - rival > P[7]:
-                continued[new] = old
-    return np.concatenate((live[waiting], np.arange(first, first + gains.shape[1])))
+            if rival == 0 or gains[i, j] - rival > _CLEAR_LEAD:
+                continued[first + j] = live[i]
+    for pair in range(len(olds)):
+        if gains[olds[pair], news[pair]] > 0:
+            live[olds[pair]] = _NONE

@@ -9,10 +9,14 @@ from scipy.ndimage import gaussian_filter1d, median_filter
 from indexer.boxes import around
 from indexer.detect.protocol import Detections
 from indexer.track.association import link_fragments
+from indexer.track.ends import extend_ends
 from indexer.track.fragments import join_fragments
 from indexer.track.table import DetectionTable
 from trackcore.arrays import Floats, Ints
 from trackcore.track import Trajectory
+
+_SIZE_MEDIAN_POINTS = 3
+_SIZE_SMOOTHING_POINTS = 1.2
 
 
 class HybridTracker(ABC):
@@ -36,7 +40,8 @@ class HybridTracker(ABC):
     def track(self, frames: Sequence[Detections], aspect: float) -> list[Trajectory]:
         table = DetectionTable.of(frames, aspect)
         tracks = join_fragments(table, link_fragments(table), self.predict)
-        return [self._trajectory(table, rows) for rows in tracks]
+        trajectories = [self._trajectory(table, rows) for rows in tracks]
+        return extend_ends(trajectories, table.frame_times)
 
     def _trajectory(self, table: DetectionTable, rows: Ints) -> Trajectory:
         frames = table.frames[rows]
@@ -44,8 +49,8 @@ class HybridTracker(ABC):
         seen = np.zeros(len(times), bool)
         seen[frames - frames[0]] = True
 
-        sides = median_filter(table.sides[rows], (5, 1), mode="nearest")
-        sides = gaussian_filter1d(sides, 1.5, axis=0, mode="nearest")
+        sides = median_filter(table.sides[rows], (_SIZE_MEDIAN_POINTS, 1), mode="nearest")
+        sides = gaussian_filter1d(sides, _SIZE_SMOOTHING_POINTS, axis=0, mode="nearest")
         sides = np.column_stack([np.interp(times, times[seen], side) for side in sides.T])
         size = np.sqrt(sides.prod(axis=1).mean())
         middles = self.estimate(times[seen], table.centres[rows] / size, times) * size

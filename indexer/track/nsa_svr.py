@@ -1,4 +1,4 @@
-"""The default tracker: neighbourhood search with support-vector regression."""
+"""The default tracker: the mean of the neighbourhood search and support-vector regression."""
 
 import numpy as np
 
@@ -8,18 +8,18 @@ from trackcore.arrays import Floats
 
 _STRETCH_POINTS = 32
 _MARGIN_POINTS = 8
+_SUPPLENESS_AHEAD = 0.01
 
 
 class NsaSvrTracker(HybridTracker):
     def predict(self, times: Floats, points: Floats, at: Floats) -> Floats:
-        return regress(times, points, at, 0.01, 1.0, 1.0, 0.02)
+        return regress(times, points, at, _SUPPLENESS_AHEAD)
 
     def estimate(self, times: Floats, points: Floats, at: Floats) -> Floats:
-        firsts = range(0, len(times), _STRETCH_POINTS)
+        firsts = np.arange(0, len(times), _STRETCH_POINTS)
+        spans = np.split(at, np.searchsorted(at, times[firsts[1:]]))
         pieces = []
-        for first, wanted in zip(
-            firsts, np.split(at, np.searchsorted(at, times[firsts[1:]])), strict=True
-        ):
+        for first, span in zip(firsts, spans, strict=True):
             rows = slice(max(first - _MARGIN_POINTS, 0), first + _STRETCH_POINTS + _MARGIN_POINTS)
-            pieces.append(regress(times[rows], points[rows], wanted, 1.0, 1.0, 0.5, 0.02))
+            pieces.append(regress(times[rows], points[rows], span))
         return np.concatenate(pieces)

@@ -1,7 +1,7 @@
 """ε-support-vector regression of position on time.
 
 It solves the same problem as scikit-learn's `SVR`, which the tests hold it to. A call to that
-costs about a millisecond in checks alone, and tracking makes thousands.
+spends longer on its checks than this does on the answer, and tracking makes thousands.
 """
 
 import numpy as np
@@ -9,70 +9,65 @@ import numpy as np
 from trackcore.arrays import Floats
 from trackcore.maths.kernel import kernel
 
+EPSILON = 0.02
+"""Misses up to this, in object sizes, cost nothing."""
+PENALTY = 0.5
+"""C: the most that one point can pull."""
+BEND_SECONDS = 1.0
+"""The width of the Gaussian kernel."""
+
+_TOLERANCE = 0.01
 _MOST_STEPS = 2000
 
 
-@kernel
-def fit(gram: Floats, values: Floats, penalty: float, epsilon: float, tolerance: float):
-    """The dual coefficients and the intercept, by sequential minimal optimisation.
+def regress(times: Floats, points: Floats, at: Floats, suppleness: float = 1.0) -> Floats:
+    """(m, 2) the positions at other times, from (n, 2) points in object sizes.
+
+    The regression is on what steady motion leaves over, so that is what it returns to in a gap.
 
     Args:
-        gram: (n, n) the kernel between the samples.
-        penalty: C, the most that one sample can pull.
-        epsilon: misses up to this cost nothing.
+        suppleness: the scale of the kernel. Near 0, the path is a straight line.
     """
-    weights = np.zeros(len(values))
-    misses = values.copy()
+    middle = (times[0] + times[-1]) / 2
+    times, at = times - middle, at - middle
+    spread = times - times.sum() / len(times)
+    velocity = spread @ points / (spread @ spread + 1e-3)
+    lags = (np.concatenate([times, at])[:, None] - times) / BEND_SECONDS
+    similarities = suppleness * np.exp(-0.5 * lags * lags)
+    misses = (points - times[:, None] * velocity).T.copy()
+    weights = np.zeros_like(misses)
+    intercepts = [fit(similarities, misses[axis], weights[axis]) for axis in (0, 1)]
+    return similarities[len(times) :] @ weights.T + intercepts + at[:, None] * velocity
+
+
+@kernel
+def fit(gram: Floats, misses: Floats, weights: Floats) -> float:
+    """Find the dual coefficients by sequential minimal optimisation, and return the intercept.
+
+    Args:
+        gram: the kernel between the n samples, in its first n rows.
+        misses: (n,) the values to fit. They are used up.
+        weights: (n,) zeros, which become the coefficients.
+    """
     up = down = 0
     highest = lowest = 0.0
     for _ in range(_MOST_STEPS):
         highest, lowest = -np.inf, np.inf
-        for i in range(len(values)):
-            rising = misses[i] + (epsilon if weights[i] < 0 else -epsilon)
-            falling = misses[i] + (-epsilon if weights[i] > 0 else epsilon)
-            if weights[i] < penalty and rising > highest:
+        for i in range(len(misses)):
+            rising = misses[i] + (EPSILON if weights[i] < 0 else -EPSILON)
+            falling = misses[i] + (-EPSILON if weights[i] > 0 else EPSILON)
+            if weights[i] < PENALTY and rising > highest:
                 up, highest = i, rising
-            if weights[i] > -penalty and falling < lowest:
+            if weights[i] > -PENALTY and falling < lowest:
                 down, lowest = i, falling
-        if highest - lowest < tolerance:
+        if highest - lowest < _TOLERANCE:
             break
-        curvature = max(gram[up, up] + gram[down, down] - 2 * gram[up, down], 1e-12)
+        step = (highest - lowest) / max(gram[up, up] + gram[down, down] - 2 * gram[up, down], 1e-12)
         # The cost has a kink where a weight changes sign, so a step stops there.
-        step = min(
-            (highest - lowest) / curvature,
-            -weights[up] if weights[up] < 0 else penalty - weights[up],
-            weights[down] if weights[down] > 0 else penalty + weights[down],
-        )
+        step = min(step, -weights[up] if weights[up] < 0 else PENALTY - weights[up])
+        step = min(step, weights[down] if weights[down] > 0 else PENALTY + weights[down])
         weights[up] += step
         weights[down] -= step
-        for i in range(len(values)):
+        for i in range(len(misses)):
             misses[i] -= step * (gram[up, i] - gram[down, i])
-    return weights, (highest + lowest) / 2
-
-
-@kernel
-def similarities(these: Floats, those: Floats, bend: float, bend_seconds: float) -> Floats:
-    """The kernel between times: linear for steady motion, plus a Gaussian for its bends."""
-    gram = np.empty((len(these), len(those)))
-    for i, this in enumerate(these):
-        for j, that in enumerate(those):
-            gram[i, j] = bend * np.exp(-0.5 * ((this - that) / bend_seconds) ** 2)
-    return gram
-
-
-@kernel
-def regress(
-    times: Floats, points: Floats, at: Floats, bend, bend_seconds, penalty, epsilon
-) -> Floats:
-    """(m, 2) the positions at other times, from (n, 2) points in object sizes."""
-    middle = times.mean()
-    times, at = times - middle, at - middle
-    gram = similarities(times, times, bend, bend_seconds)
-    towards = similarities(at, times, bend, bend_seconds)
-    result = np.empty((len(at), 2))
-    for axis in range(2):
-        speed = np.sum(times * points[:, axis]) / (np.sum(times * times) + 1e-3)
-        weights, intercept = fit(gram, points[:, axis] - speed * times, penalty, epsilon, 0.01)
-        for i in range(len(at)):
-            result[i, axis] = np.sum(towards[i] * weights) + intercept + speed * at[i]
-    return result
+    return (highest + lowest) / 2

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from indexer.boxes import centres, extents
+from indexer.boxes import around, centres, extents, in_diagonals
 from indexer.detect.protocol import Detections
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
@@ -25,8 +25,7 @@ class DetectionTable:
         frames, times: (n,) each row's position in `frame_times`, and its time.
         boxes: (n, 4).
         centres, sides: (n, 2) the same boxes, as centre and as width and height.
-        looks: (n, d), where d may be 0.
-        crowding: (n,) the share of the box that others of its frame overlap.
+        looks: (n, d), where d is 0 if the detector gives none.
         picture: (2,) the picture's width and height.
     """
 
@@ -38,53 +37,44 @@ class DetectionTable:
     centres: Floats
     sides: Floats
     looks: Floats
-    crowding: Floats
     picture: Floats
 
     @classmethod
     def of(cls, found: Sequence[Detections], aspect: float) -> Self:
-        picture = diagonal_scale(aspect)
         counts = [len(each.boxes) for each in found]
-        frame_times = np.array([each.time for each in found])
-        starts = np.cumsum([0, *counts])
+        frame_times = np.array([each.time for each in found], np.float64)
         frames = np.repeat(np.arange(len(found)), counts)
-        boxes = np.concatenate([each.boxes for each in found]) * np.tile(picture, 2)
+        boxes = in_diagonals(np.concatenate([each.boxes for each in found]), aspect)
+        middles, sides = centres(boxes), np.maximum(extents(boxes), _LEAST_SIDE)
         looks = [each.looks for each in found if each.looks is not None and len(each.looks)]
         has_looks = looks and sum(map(len, looks)) == len(boxes)
         return cls(
-            frame_times,
-            starts,
-            frames,
-            frame_times[frames],
-            boxes,
-            centres(boxes),
-            extents(boxes).clip(_LEAST_SIDE),
-            np.concatenate(looks, dtype=np.float64) if has_looks else np.empty((len(boxes), 0)),
-            _crowding(boxes, starts),
-            picture,
+            frame_times=frame_times,
+            frame_starts=np.cumsum([0, *counts]),
+            frames=frames,
+            times=frame_times[frames],
+            boxes=around(middles, sides),
+            centres=middles,
+            sides=sides,
+            looks=np.concatenate(looks, dtype=np.float64) if has_looks else boxes[:, :0],
+            picture=diagonal_scale(aspect),
         )
 
-    @property
-    def sizes(self) -> Floats:
-        """(n,) the side of a square of each box's area: the unit in which motion is judged."""
-        return np.sqrt(self.sides[:, 0] * self.sides[:, 1])
+    def cover(self, boxes: Floats, frames: Ints) -> Floats:
+        """(m,) for each box, the shares of it that the detections in its frame overlap, summed."""
+        shares = np.zeros(len(boxes))
+        _add_cover(
+            boxes, self.frame_starts[frames], self.frame_starts[frames + 1], self.boxes, shares
+        )
+        return shares
 
 
 @kernel
-def covered_share(box: Floats, others: Floats) -> float:
-    """The overlaps of `others` with a box, added up, as a share of the box."""
-    total = 0.0
-    for other in others:
-        width = min(box[2], other[2]) - max(box[0], other[0])
-        height = min(box[3], other[3]) - max(box[1], other[1])
-        total += max(width, 0) * max(height, 0)
-    return total / max((box[2] - box[0]) * (box[3] - box[1]), 1e-12)
-
-
-@kernel
-def _crowding(boxes: Floats, starts: Ints) -> Floats:
-    shares = np.empty(len(boxes))
-    for frame in range(len(starts) - 1):
-        for row in range(starts[frame], starts[frame + 1]):
-            shares[row] = covered_share(boxes[row], boxes[starts[frame] : starts[frame + 1]]) - 1
-    return shares.clip(0, 1)
+def _add_cover(boxes: Floats, firsts: Ints, lasts: Ints, others: Floats, shares: Floats) -> None:
+    for i in range(len(boxes)):
+        left, top, right, bottom = boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3]
+        for j in range(firsts[i], lasts[i]):
+            width = min(right, others[j, 2]) - max(left, others[j, 0])
+            height = min(bottom, others[j, 3]) - max(top, others[j, 1])
+            if width > 0 and height > 0:
+                shares[i] += width * height / ((right - left) * (bottom - top))
