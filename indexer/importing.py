@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,8 @@ from sqlalchemy import Connection
 
 from indexer.formats.reading import read_sightings
 from indexer.formats.sightings import Sightings, TrackFormat
+from indexer.run.probe import Probe
+from indexer.run.starts import start_of
 from trackcore.arrays import Pixels
 from trackcore.camera import Camera, checked_fps
 from trackcore.errors import ConflictError, InvalidInputError
@@ -54,6 +57,7 @@ class ImportSettings:
     camera: str
     size: tuple[int, int] | None = None
     fps: float | None = None
+    start: datetime | None = None
     footage: Footage | None = None
     footage_sha256: str | None = None
     picture: Pixels | None = None
@@ -97,7 +101,16 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
         first_frame_number=rows.first_frame_number,
     )
     if footage:
-        video = _with_footage(db, video, footage, settings)
+        assert settings.footage_sha256 is not None
+        video = replace(
+            video,
+            sha256=settings.footage_sha256,
+            name=display_name(footage.path),
+            width=footage.width,
+            height=footage.height,
+            has_footage=True,
+        )
+    video = _dated(db, video, source, settings, camera)
 
     earlier = _earlier_imports(db, video, source)
     if same := next((v for v in earlier if replace(v, id=0, name=video.name) == video), None):
@@ -133,21 +146,16 @@ def _tracks(rows: Sightings, size: tuple[int, int], clock: FrameClock) -> Iterab
     return tracked(rows, size, clock)
 
 
-def _with_footage(
-    db: Connection, table: Video, footage: Footage, settings: ImportSettings
+def _dated(
+    db: Connection, video: Video, source: TrackSource, settings: ImportSettings, camera: Camera
 ) -> Video:
-    assert settings.footage_sha256 is not None
-    known = videos.with_content(db, settings.footage_sha256)
-    return replace(
-        table,
-        sha256=settings.footage_sha256,
-        name=display_name(footage.path),
-        width=footage.width,
-        height=footage.height,
-        has_footage=True,
-        started_at=known.started_at if known else None,
-        start_source=known.start_source if known else None,
-    )
+    """As an indexed video is dated. A table without footage goes by its own name."""
+    footage = settings.footage
+    location = Location.of(footage.path) if footage else Location(Path(source.name), 0, 0)
+    probe = Probe(location, video.sha256, video.seconds, footage.created_at if footage else None)
+    known = videos.with_content(db, video.sha256)
+    started_at, origin = start_of(probe, camera.time_zone, settings.start, known)
+    return replace(video, started_at=started_at, start_source=origin)
 
 
 def _earlier_imports(db: Connection, video: Video, source: TrackSource) -> list[Video]:

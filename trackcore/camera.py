@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from trackcore.errors import InvalidInputError
 
 LONGEST_NAME = 200
+FIRST_YEAR, LAST_YEAR = 1900, 2200
 SLOWEST_FPS, FASTEST_FPS = 0.001, 10_000
 
 Area = tuple[tuple[float, float], ...]
@@ -33,6 +34,8 @@ class Camera:
 
 def in_utc(moment: datetime, zone: str) -> datetime:
     """A moment that names no zone is read in this one."""
+    if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+        raise InvalidInputError(f"a time lies in {FIRST_YEAR} to {LAST_YEAR}, not in {moment.year}")
     return moment.replace(tzinfo=moment.tzinfo or zoneinfo.ZoneInfo(zone)).astimezone(UTC)
 
 

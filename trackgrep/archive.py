@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO, Unpack
 
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.files import StrPath, existing, published
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from retrieval.search import Searcher
     from trackcore.video import Video
     from trackgrep.clips import Clips
+    from trackgrep.exchange import ImportFacts
 
 
 class Archive(Searching):
@@ -135,26 +136,18 @@ class Archive(Searching):
         files: StrPath | Iterable[StrPath],
         camera: str,
         *,
-        size: tuple[int, int] | None = None,
-        fps: float | None = None,
-        video: StrPath | None = None,
-        picture: StrPath | None = None,
-        replace: bool = False,
         reader: TrackFormat | None = None,
+        **facts: Unpack[ImportFacts],
     ) -> list[Imported]:
         """Add the tracks in tables or MOT, CVML or CVAT files: of all the files, or of none.
 
         Args:
-            size: width and height of the picture in whose pixels the tracks are given.
-            fps: frames a second, for tracks without `video`.
-            video: the footage that the tracks were made from, which gives them clips.
-            picture: a JPEG or PNG file to draw on.
-            replace: overwrite tracks that were imported earlier for the same file or video.
             reader: a reader of your own format.
+            facts: what the files do not say, such as `size`, `fps` and `video`.
         """
         from trackgrep import exchange
 
-        settings = exchange.import_settings(camera, size, fps, video, picture, replace)
+        settings = exchange.import_settings(camera, **facts)
         return self._import(exchange.read_sources(_existing(files), reader), settings)
 
     def add_tracks(
@@ -166,11 +159,7 @@ class Archive(Searching):
         camera: str,
         name: str = "arrays",
         routes: ArrayLike | None = None,
-        size: tuple[int, int] | None = None,
-        fps: float | None = None,
-        video: StrPath | None = None,
-        picture: StrPath | None = None,
-        replace: bool = False,
+        **facts: Unpack[ImportFacts],
     ) -> Imported:
         """Add one video's tracks from arrays with a row for each object in each frame.
 
@@ -178,13 +167,13 @@ class Archive(Searching):
             ids: (n,) each row's track, or None to have the boxes tracked.
             frames: (n,) counted from 1, or from 0 if there is a frame 0.
             places: (n, 2) x and y, or (n, 4) left, top, right and bottom, in pixels.
-            name: what to list them as. The other keywords are those of `import_tracks`.
+            name: what to list them as.
         """
         from indexer.formats.arrays import sightings_of_arrays
         from indexer.importing import TrackSource
         from trackgrep import exchange
 
-        settings = exchange.import_settings(camera, size, fps, video, picture, replace)
+        settings = exchange.import_settings(camera, **facts)
         rows, digest = sightings_of_arrays(ids, frames, places, routes)
         return self._import([TrackSource(name, digest, rows)], settings)[0]
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypedDict, Unpack
 
 from indexer.formats.sightings import TrackFormat
 from indexer.formats.writing import WRITERS
@@ -26,27 +27,43 @@ def read_sources(files: Sequence[Path], reader: TrackFormat | None) -> list[Trac
     return sources
 
 
-def import_settings(
-    camera: str,
-    size: tuple[int, int] | None,
-    fps: float | None,
-    video: StrPath | None,
-    picture: StrPath | None,
-    replace: bool,
-) -> ImportSettings:
-    footage = None
-    if video is not None:
+class ImportFacts(TypedDict, total=False):
+    """The keywords that every import takes.
+
+    Attributes:
+        size: width and height of the picture in whose pixels the tracks are given.
+        fps: frames a second, for tracks without `video`.
+        start: the time of the first frame; without a zone, in the camera's.
+        video: the footage that the tracks were made from, which gives them clips.
+        picture: a JPEG or PNG file to draw on.
+        replace: overwrite tracks that were imported earlier for the same file or video.
+    """
+
+    size: tuple[int, int] | None
+    fps: float | None
+    start: datetime | None
+    video: StrPath | None
+    picture: StrPath | None
+    replace: bool
+
+
+def import_settings(camera: str, **facts: Unpack[ImportFacts]) -> ImportSettings:
+    for unknown in facts.keys() - ImportFacts.__optional_keys__:
+        raise TypeError(f"an import takes no keyword {unknown!r}")
+    footage, picture = None, facts.get("picture")
+    if (video := facts.get("video")) is not None:
         file = existing(video)
         with _about(display_path(file)):
             footage = Footage.open(file)
     return ImportSettings(
         camera=checked_name(camera),
-        size=size,
-        fps=fps,
+        size=facts.get("size"),
+        fps=facts.get("fps"),
+        start=facts.get("start"),
         footage=footage,
         footage_sha256=sha256_of(footage.path) if footage else None,
         picture=None if picture is None else read_picture(existing(picture)),
-        replace=replace,
+        replace=facts.get("replace", False),
     )
 
 
@@ -54,9 +71,9 @@ def store_sources(
     store: Store, sources: Sequence[TrackSource], settings: ImportSettings
 ) -> list[Imported]:
     """Import all of the sources, or none."""
-    if settings.footage and len(sources) > 1:
+    if (settings.footage or settings.start) and len(sources) > 1:
         raise InvalidInputError(
-            f"--video takes the tracks of one video, but these are of {len(sources)}"
+            f"--video and --start are for one video's tracks, but these are of {len(sources)}"
         )
     imported = []
     with store.writing() as db:

@@ -8,7 +8,14 @@ import typer
 from typer import Option
 
 import trackgrep
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption, JsonOption, parse_size
+from trackgrep_cli.options import (
+    DEFAULT_ARCHIVE,
+    ArchiveOption,
+    DbOption,
+    JsonOption,
+    parse_moment,
+    parse_size,
+)
 from trackgrep_cli.output import counted, plain, print_json, say
 
 commands = typer.Typer()
@@ -20,6 +27,7 @@ def import_tracks(
     camera: Annotated[str, Option(metavar="NAME", help="The camera; a new name makes one.")],
     size: Annotated[str | None, Option(metavar="WxH", help="The picture's size in pixels.")] = None,
     fps: Annotated[float | None, Option(metavar="N", help="Frames a second; else 25.")] = None,
+    start: Annotated[str | None, Option(metavar="TIME", help="When the first frame was.")] = None,
     video: Annotated[Path | None, Option(metavar="FILE", help="The footage, for clips.")] = None,
     picture: Annotated[Path | None, Option(metavar="FILE", help="A picture to draw on.")] = None,
     replace: Annotated[bool, Option("--replace", help="Overwrite an earlier import.")] = False,
@@ -34,6 +42,7 @@ def import_tracks(
             camera,
             size=parse_size(size),
             fps=fps,
+            start=parse_moment(start, "--start"),
             video=video,
             picture=picture,
             replace=replace,

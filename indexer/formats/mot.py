@@ -49,10 +49,16 @@ class Mot:
 
 
 def _first_row(path: Path) -> Layout | None:
+    """The first line that is mostly numbers: a faulty first row must not pass for a title."""
+    headings = set()
     for layout in layouts(path):
         cells = [cell for cell in layout.cells if cell.strip()]
-        if 6 <= len(cells) <= 10 and all(map(_NUMBER.fullmatch, cells)):
-            return layout
+        shape = layout.delimiter, len(cells)
+        if 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) <= len(cells):
+            headings.add(shape)
+        elif 6 <= len(cells) <= 10:
+            # Under a header that names other columns, these are not MOT's.
+            return None if shape in headings else layout
     return None
 
 

@@ -1,5 +1,6 @@
 """Tables with a header: the plain `track,frame,x,y`, supervision's CSV and their relatives."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,7 @@ from trackcore.errors import InvalidInputError
 from trackcore.spreadsheet import unescaped
 
 _TEXTS = ("track", "route", "video", "seen")
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)[.,]0+$")
 _NO_ID = ("", "-1")
 _NOT_SEEN = ("0", "false", "no")
 
@@ -104,10 +106,13 @@ class _Reading:
 
 
 def _encode(cells: Sequence[str], known: dict[str, int]) -> Ints:
-    code_of = {
-        cell: known.setdefault(unescaped(cell.strip()), len(known)) for cell in dict.fromkeys(cells)
-    }
+    code_of = {cell: known.setdefault(_text(cell), len(known)) for cell in dict.fromkeys(cells)}
     return np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+
+
+def _text(cell: str) -> str:
+    """pandas writes 7.0 for the id 7 when the column has a gap."""
+    return unescaped(_WHOLE_NUMBER.sub(r"\1", cell.strip()))
 
 
 def _is_among(labels: Labels, texts: tuple[str, ...]) -> Flags:

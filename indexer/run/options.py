@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from indexer.settings import Settings
-from trackcore.camera import checked_fps, checked_name, checked_zone
+from trackcore.camera import checked_fps, checked_name, checked_zone, in_utc
 from trackcore.errors import InvalidInputError
 
 MOST_WORKERS = 256
@@ -60,7 +60,8 @@ class IndexOptions:
             checked_fps(self.fps)
         if not 0 <= self.workers <= MOST_WORKERS:
             raise InvalidInputError(f"workers is from 0 to {MOST_WORKERS}, not {self.workers}")
-        if self.since and self.until and self.since.timestamp() >= self.until.timestamp():
+        since, until = (t and in_utc(t, self.time_zone) for t in (self.since, self.until))
+        if since and until and since >= until:
             raise InvalidInputError(f"the time range ends ({self.until}) before it starts")
         self.settings.recipe()  # Refuses an unknown detector or tracker before any work.
 

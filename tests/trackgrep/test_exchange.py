@@ -2,6 +2,7 @@
 
 import csv
 import io
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -55,6 +56,15 @@ def test_importing_twice_adds_nothing_and_a_change_needs_replace(archive, table)
 
     archive.import_tracks(table, "gate", replace=True)
     assert [video.tracks for video in archive.status().videos] == [3]
+
+
+def test_a_table_is_dated_by_the_user_or_by_its_name(archive, table):
+    archive.import_tracks(table, "gate", size=(100, 100), start=datetime(2026, 3, 2, 9, tzinfo=UTC))
+    archive.import_tracks(
+        table.rename(table.with_name("2026-03-02_10-00-00.csv")), "yard", size=(100, 100)
+    )
+
+    assert [video.started_at.hour for video in archive.status().videos] == [9, 10]
 
 
 def test_the_same_table_may_go_into_two_cameras(archive, table):

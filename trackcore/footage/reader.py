@@ -67,18 +67,15 @@ class Footage:
         scale = min((pixels / (self.width * self.height)) ** 0.5, 1)
         return max(int(self.width * scale / 2), 1) * 2, max(int(self.height * scale / 2), 1) * 2
 
-    def read(
-        self, numbers: Ints, damaged: set[int] | None = None, *, only: Container[int] | None = None
-    ) -> Iterator[Frame]:
+    def read(self, numbers: Ints, damaged: set[int] | None = None) -> Iterator[Frame]:
         """Decode the frames with these rising numbers, and as few others as the codec allows.
 
         A frame that cannot be decoded is left out. The numbers of frames that were met damaged,
-        wanted or not, are added to `damaged`. `only` is a subset of `numbers` to keep to; it is
-        asked as decoding goes on, so it may change its mind.
+        wanted or not, are added to `damaged`.
         """
         if len(numbers) == 0:
             return
-        wanted = set(numbers.tolist()) if only is None else only
+        wanted = set(numbers.tolist())
         scaler = VideoReformatter()
         latest = HIDDEN
         for number, decoded in self._decode(numbers, wanted, set() if damaged is None else damaged):
@@ -179,6 +176,6 @@ def _creation_time(stream: VideoStream) -> datetime | None:
     with suppress(ValueError):
         created = datetime.fromisoformat(stream.container.metadata.get("creation_time", ""))
         # A recorder with no clock set counts from 1904 or 1970.
-        if created.year > 1970:
+        if 1970 < created.year < 2100:
             return created.replace(tzinfo=created.tzinfo or UTC).astimezone(UTC)
     return None

@@ -61,6 +61,8 @@ def test_a_gzipped_table_reads_the_same(tmp_path):
         ("", "it is empty"),
         ("track,frame,x,y\n", "no rows"),
         ("a,b\n1,2\n", "columns track,frame,x,y"),
+        ("when,who,a,b,c,d\n1,2,3,4,5,6\n", "columns track,frame,x,y"),
+        ("1,7,n/a,10,4,10\n2,7,9,10,4,10\n", "line 1: left is 'n/a'"),
         ("track,x,y\n1,2,3\n", "no frame column"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (CLEAN + "a,3,ten,4\n", "line 5: x is 'ten'"),
@@ -87,6 +89,7 @@ def test_a_table_that_is_wrong_or_ambiguous_names_the_cause(tmp_path, content, c
     "content",
     [
         "1,7,8,10,4,10,1,-1,-1,-1\n2,7,9,10,4,10,1,-1,-1,-1\n",
+        "frame,id,left,top,w,h\n1,7.0,8,10,4,10\n2,7,9,10,4,10\n",
         "0 7 8 10 4 10\n1 7 9 10 4 10\n",
         "1;7;8,0;10;4;10;0\n2;7;9,0;10;4;10;0\n",
         "1,7,8,10,4,10,1,1,1\n2,7,9,10,4,10,1,1,0.5\n1,8,0,0,9,9,0,1,1\n1,9,0,0,9,9,1,12,1\n",
