@@ -75,13 +75,13 @@ def write_video(path, codec="libx264", *, frames=range(FRAMES), shade=120, optio
     return path
 
 
-def add_walkers(archive, video=None, camera="hall", started_at=None, name="walkers"):
-    """The walkers' tracks, with their footage or without."""
+def add_walkers(archive, video=None, camera="hall", started_at=None, shift=0):
+    """The walkers' tracks, with their footage or without. A `shift` makes them other tracks."""
     ids = np.concatenate([np.full(len(w.frames), n) for n, w in enumerate(WALKERS, 1)])
     frames = np.concatenate([w.frames for w in WALKERS]) + 1
     boxes = np.concatenate([w.boxes for w in WALKERS])
     source = {"video": video} if video else {"size": (WIDTH, HEIGHT), "fps": FPS}
-    archive.add_tracks(ids, frames, boxes, camera=camera, name=name, **source)
+    archive.add_tracks(ids, frames, boxes + shift, camera=camera, name="walkers", **source)
     if started_at:
         with archive.store.writing() as db:
             videos.save(db, replace(videos.every(db)[-1], started_at=started_at))

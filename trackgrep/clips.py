@@ -16,7 +16,6 @@ from retrieval.clips.moments import QUICK_BUDGET, THOROUGH_BUDGET, choose_moment
 from retrieval.clips.pictures import pictures_of
 from retrieval.clips.playback import Playback, Sighting, playback_of, sightings
 from retrieval.clips.reel import Reel
-from retrieval.clips.scans import Scans
 from trackcore.arrays import Pixels
 from trackcore.camera import Camera
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
@@ -24,9 +23,9 @@ from trackcore.footage.cut import cut_suffix, plays_in_browsers, write_cut
 from trackcore.footage.picture import PICTURE_PIXELS, decode_picture, encode_jpeg, encode_png
 from trackcore.footage.reader import Footage
 from trackcore.footage.writer import stream_h264, write_h264
-from trackcore.store import cameras, locations, revisions, tracks
+from trackcore.store import cameras, locations, revisions, scans, tracks
 from trackcore.store.database import Store
-from trackcore.video import State
+from trackcore.video import State, Video
 
 __all__ = ["BusyError", "Clips", "Playback", "Reel", "Sighting"]
 
@@ -35,6 +34,7 @@ LEAD_OUT_SECONDS = 1.0
 MOST_ENCODES = 4
 
 _WAIT_TO_ENCODE_SECONDS = 20
+_SCANS_IN_MEMORY = 16
 _STREAM_PIXELS = 1280 * 720
 _BLANK_COLOUR = (38, 44, 56)
 
@@ -53,7 +53,7 @@ class Clips:
     def __init__(self, store: Store, cache_folder: Path) -> None:
         self._store = store
         self._cache = FileCache(cache_folder)
-        self._scans = Scans(store, self._cache)
+        self._scanned = lru_cache(_SCANS_IN_MEMORY)(self._scan)
         self._encodes = threading.BoundedSemaphore(MOST_ENCODES)
 
     def write(
@@ -128,10 +128,8 @@ class Clips:
 
     def playback(self, reel: Reel) -> Playback:
         try:
-            with self._store.reading() as db:
-                for excerpt in reel.excerpts:
-                    if excerpt.video.has_footage:
-                        locations.file_of(db, excerpt.video)
+            if reel.has_footage:
+                self._footages(reel)
         except NotFoundError as error:
             # The message holds a path, which need not be valid text.
             return playback_of(reel, problem=str(error).encode(errors="replace").decode())
@@ -178,7 +176,13 @@ class Clips:
             ).read_bytes()
 
     def _footages(self, reel: Reel) -> list[Footage]:
-        return [self._scans.footage(excerpt.video) for excerpt in reel.excerpts]
+        """Raises `NotFoundError`, which names the file, if one has moved or changed."""
+        with self._store.reading() as db:
+            return [self._scanned(e.video, locations.file_of(db, e.video)) for e in reel.excerpts]
+
+    def _scan(self, video: Video, path: Path) -> Footage:
+        with self._store.reading() as db:
+            return scans.footage(db, video, path)
 
     def _encode(self, path: Path, reel: Reel, footages: list[Footage], overlay: bool) -> None:
         size = footages[0].fitted(PICTURE_PIXELS)

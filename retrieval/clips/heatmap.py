@@ -24,9 +24,11 @@ def heat_map(db: Connection, camera: Camera) -> Pixels:
         points = np.rint(track.trajectory.path.clip(-1, 2) * size).astype(np.int32)
         passes += cv2.polylines(np.zeros(passes.shape, np.uint8), [points], False, (1,), 2)
     blurred = cv2.GaussianBlur(passes, (0, 0), _BLUR_PIXELS)
-    heat = np.clip(blurred / max(float(np.quantile(blurred, 0.995)), 0.5), 0, 1) ** 0.7
-    # Only from violet to coral: yellow is the sketch's colour.
-    colours = cv2.applyColorMap((20 + heat * 135).astype(np.uint8), cv2.COLORMAP_PLASMA)
+    # Where people go everywhere, only what is busier than usual is worth showing.
+    usual, busiest = np.quantile(blurred, [0.5, 0.995])
+    heat = np.clip((blurred - usual) / max(busiest - usual, 0.5), 0, 1) ** 0.7
+    # Only from violet to orange: yellow is the sketch's colour.
+    colours = cv2.applyColorMap((40 + heat * 130).astype(np.uint8), cv2.COLORMAP_PLASMA)
     return np.dstack([colours[..., ::-1], (heat * 255).astype(np.uint8)])
 
 

@@ -57,8 +57,9 @@ def _costs(excerpt: Excerpt, footage: Footage) -> Floats:
 
 def _places_along(trajectory: Trajectory, times: Floats) -> Floats:
     """How far along the path each time is, in stretches long enough to keep figures apart."""
-    steps = np.linalg.norm(np.diff(trajectory.path, axis=0), axis=1) + 1e-9
-    travelled = np.concatenate([[0], steps.cumsum()]) + 1e-9
-    width = max(float(np.median(trajectory.boxes[:, 2] - trajectory.boxes[:, 0])), 1e-3)
-    count = np.clip(travelled[-1] // width, 3, _MOST_MOMENTS)
+    sizes = np.maximum(np.median(trajectory.boxes[:, 2:] - trajectory.boxes[:, :2], axis=0), 1e-3)
+    path = trajectory.path / sizes
+    travelled = (np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1) + 1e-9).cumsum()
+    # The extent counts, and not the length, which grows with jitter while the object stands.
+    count = np.clip(np.ceil(np.hypot(*np.ptp(path, axis=0))), 1, _MOST_MOMENTS)
     return np.interp(times, trajectory.times, travelled / travelled[-1]) * count * 0.999

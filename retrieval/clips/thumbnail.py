@@ -19,8 +19,9 @@ _LONG_SIDE = 480
 _DOTS = 6
 _MARGIN = 0.06
 _SMALLEST_CROP = 0.4
-_BACKGROUND_BRIGHTNESS = 0.78
+_BACKGROUND_BRIGHTNESS = 0.85
 _CHANGED_LEVELS = 12
+_FEATHER = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,13 +113,14 @@ def _paste(picture: Pixels, moment: Pixels, background: Pixels | None, box: Floa
     left, top, right, bottom = (np.r_[box[:2] - reach, box[2:] + reach].clip(0, 1) * size).astype(
         int
     )
-    if right - left < 5 or bottom - top < 5:
+    if min(right - left, bottom - top) <= 2 * _FEATHER:
         return
     patch = np.s_[top:bottom, left:right]
     mask = np.zeros((bottom - top, right - left), np.float32)
-    mask[2:-2, 2:-2] = 1
+    mask[_FEATHER:-_FEATHER, _FEATHER:-_FEATHER] = 1
     if background is not None:
         change = cv2.blur(cv2.absdiff(moment[patch], background[patch]), (3, 3)).max(axis=2)
-        mask *= change > _CHANGED_LEVELS
-    weight = cv2.GaussianBlur(mask, (5, 5), 0)[..., None]
+        changed = (change > _CHANGED_LEVELS).astype(np.uint8)
+        mask *= cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((9, 5), np.uint8))
+    weight = cv2.GaussianBlur(mask, (2 * _FEATHER + 1,) * 2, 0)[..., None]
     picture[patch] = weight * moment[patch] + (1 - weight) * picture[patch]

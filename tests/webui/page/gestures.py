@@ -36,7 +36,7 @@ def open_menu(page, label):
 
 
 def name_it(page, name):
-    page.get_by_role("dialog").get_by_label("Name").fill(name)
+    page.get_by_role("dialog").get_by_label("Name").first.fill(name)
     press(page, "Save")
     expect(page.get_by_role("dialog")).to_have_count(0)
 

@@ -37,7 +37,7 @@ def test_a_wrong_mark_and_more_like_this(page):
 
 
 def test_the_histogram_shows_gaps_and_narrows_when_brushed(hall, visit):
-    painted.add_walkers(hall, started_at=painted.MORNING + timedelta(minutes=5))
+    painted.add_walkers(hall, started_at=painted.MORNING + timedelta(minutes=5), shift=0.1)
     page = visit()
     drag(page, *EASTWARDS)
     expect_close(page, 1, 2, 6, 7)

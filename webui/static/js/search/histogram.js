@@ -14,14 +14,17 @@ const ROUND_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 900];
 export function histogram() {
   const bars = h("div.bars", { role: "img" });
   const axis = h("div.axis", { "aria-hidden": true });
+  const title = h("small");
   const note = h("small.push");
   const element = h("section.histogram.panel", { "aria-label": "Matches over time" });
-  fill(element, h("div.row", {}, h("small", {}, "Over time · drag to narrow"), note), bars, axis);
+  fill(element, h("div.row", {}, title, note), bars, axis);
 
   watch([tally], (counting) => {
     const { intervals = [], counts = [], dated, undated } = counting?.answer ?? {};
     const most = Math.max(1, ...counts);
     const gaps = counts.includes(null) && "hatched: no footage";
+    const isOverlaid = dated === false && camera.value.videos > 1;
+    fill(title, isOverlaid ? "By time into each video" : "Over time", " · drag to narrow");
     fill(
       bars,
       intervals.map((interval, n) => bar(interval, counts[n], most, dated)),

@@ -10,6 +10,7 @@ import { camera, edit, refreshStatus } from "../core/state.js";
 import { button, iconButton, toast } from "../core/widgets.js";
 import { Plane } from "../stage/geometry.js";
 import { mark } from "../stage/marks.js";
+import { pictureAddress } from "../stage/picture.js";
 import { hovered } from "./session.js";
 
 export function routeList() {
@@ -67,10 +68,14 @@ function rename({ name }) {
 
 function outline({ path }) {
   const plane = new Plane(camera.value);
+  const whole = { width: "100%", height: "100%", preserveAspectRatio: "none" };
+  const backdrop =
+    camera.value.has_picture && svg("image", { href: pictureAddress(camera.value), ...whole });
   const attributes = { viewBox: plane.viewBox, "aria-hidden": true };
   return svg(
     "svg.outline-of-route",
     attributes,
+    backdrop,
     mark(plane, { kind: "path", tone: "track", points: path }),
   );
 }

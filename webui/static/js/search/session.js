@@ -20,15 +20,21 @@ export const playing = new Signal();
 /** Matches by track id. They are kept from one search to the next, to be exported together. */
 export const chosen = new Signal(new Map());
 
-const search = latestOnly(async ({ asked, limit = PAGE, exact = false }, isStale) => {
+const search = latestOnly(async ({ asked, limit = PAGE, isCompleted = false }, isStale) => {
   isSearching.value = true;
-  const outcome = await post("/search", { ...asked, limit, exact }).then(
+  const outcome = await (isCompleted ? everyCloseMatch : bestMatches)(asked, limit).then(
     (answer) => ({ answer }),
     (error) => ({ problem: error.message }),
   );
   // An answer that is a little behind a drag is still worth showing.
   if (asksSomething(query.value) && query.value.camera === asked.camera) {
-    results.value = { asked, limit, isLonger: asked === results.value?.asked, ...outcome };
+    results.value = {
+      asked,
+      limit,
+      isCompleted,
+      isLonger: asked === results.value?.asked,
+      ...outcome,
+    };
   }
   isSearching.value = isStale();
 });
@@ -67,12 +73,27 @@ export function closeTotal() {
   );
 }
 
+async function bestMatches(asked, limit) {
+  const answer = await post("/search", { ...asked, limit });
+  return { ...answer, matches: answer.matches.toSorted((one, other) => other.close - one.close) };
+}
+
+async function everyCloseMatch(asked, limit) {
+  const [close, best] = await Promise.all([
+    post("/search", { ...asked, limit, exact: true, close_only: true }),
+    bestMatches(asked, limit),
+  ]);
+  const others = best.matches.filter((match) => !match.close);
+  return { ...close, matches: [...close.matches, ...others].slice(0, limit) };
+}
+
 /** Search every track if the complete pass found close matches that the quick one left out. */
 function completeResults(shown) {
   const close = matches().filter((match) => match.close).length;
-  const isShort = shown?.answer?.complete === false && close < Math.min(closeTotal(), shown.limit);
+  const isShort =
+    shown?.answer && !shown.isCompleted && close < Math.min(closeTotal(), shown.limit);
   if (isShort && !isSearching.value)
-    search({ asked: shown.asked, limit: shown.limit, exact: true });
+    search({ asked: shown.asked, limit: shown.limit, isCompleted: true });
 }
 
 function withoutMarks(asked) {
@@ -88,8 +109,8 @@ export function hasMore() {
 }
 
 export function showMore() {
-  const { asked, limit } = results.value;
-  return search({ asked, limit: Math.min(2 * limit, MOST_MATCHES) });
+  const { asked, limit, isCompleted } = results.value;
+  return search({ asked, isCompleted, limit: Math.min(2 * limit, MOST_MATCHES) });
 }
 
 /** Play the match `step` places from the current one. With none playing, play the first. */

@@ -17,7 +17,7 @@ export function preview(camera) {
   return h("img", { loading: "lazy", src: pictureAddress(camera), alt: "" });
 }
 
-function pictureAddress(camera) {
+export function pictureAddress(camera) {
   return (
     address(`/cameras/${camera.id}/picture.jpg`) + (pictureChanges ? `?${pictureChanges}` : "")
   );
