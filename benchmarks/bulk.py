@@ -28,7 +28,7 @@ def lobby_piece(path: Path) -> Path:
     source = Footage.open(Path(os.environ["TRACKGREP_TEST_DATA"], "caviar/lobby/Walk1_236.mp4"))
     with av.open(str(path), "w") as file:
         stream = file.add_stream("libx264", rate=FPS, options={"g": str(2 * FPS), "bf": "0"})
-        stream.width, stream.height = source.width, source.height
+        stream.codec_context.width, stream.codec_context.height = source.width, source.height
         for frame in source.read(np.arange(FILE_SECONDS * FPS)):
             picture = frame.rgb(source.width, source.height)
             file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))

@@ -57,13 +57,15 @@ def encode(path, frames, stamps, *, codec="libx264", container=None, options=Non
         stream = file.add_stream(
             codec, rate=Fraction(1 / np.median(np.diff(stamps))).limit_denominator(100)
         )
-        stream.options = {"g": "10", "preset": "veryfast", "crf": "20"} | (options or {})
-        stream.pix_fmt = "yuv420p"
+        stream.codec_context.options = {"g": "10", "preset": "veryfast", "crf": "20"} | (
+            options or {}
+        )
+        stream.codec_context.pix_fmt = "yuv420p"
         if container not in ("avi", "h264", "hevc") and path.suffix != ".avi":
             stream.codec_context.time_base = TICK
         for number, (picture, stamp) in enumerate(zip(frames, stamps, strict=True)):
             if number == 0:
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
                 if prepare:
                     prepare(stream)
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")

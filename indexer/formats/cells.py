@@ -1,8 +1,8 @@
-"""Delimited text as spreadsheets and scripts save it: rows, columns and numbers."""
+"""Delimited text as spreadsheets and scripts save it, in rows and columns."""
 
 import csv
 import itertools
-import re
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,15 +11,16 @@ from typing import NoReturn
 
 import numpy as np
 
+from indexer.formats.notation import Notation
 from indexer.formats.text import head, open_text
 from trackcore.arrays import Floats
 from trackcore.errors import InvalidInputError
 
 _DELIMITERS = ",;\t| "
-_BATCH_ROWS = 20_000
-_ABSENT = {"", "na", "n/a", "#n/a", "null", "none", "-"}
-_SPACES = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3})")
-_GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([.,]\d*)?") for mark in ".,"}
+# Few enough that the garbage collector does not keep walking over them.
+_BATCH_ROWS = 600
+_FIRST_CELL = operator.itemgetter(0)
+_NOT_POSITIONS = ("frame", "id", "confidence", "class")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +46,7 @@ class Batch:
 
     lines: Sequence[int]
     columns: Sequence[Sequence[str]]
-    may_group_by_point: bool
-    """Where semicolons or tabs separate cells, 1.200 may mean twelve hundred."""
+    notation: Notation
 
     def refuse(self, row: int, column: int, name: str, problem: str) -> NoReturn:
         cell = self.columns[column][row][:40]
@@ -56,52 +56,48 @@ class Batch:
         """The named columns as numbers, NaN where a cell is empty."""
         with suppress(ValueError):
             values = {name: np.array(self.columns[at], float) for name, at in columns.items()}
-            if not (self.may_group_by_point and any(map(_could_be_thousands, values.values()))):
+            if not any(map(self.notation.could_misread, values.values())):
                 return values
-        decimal = _decimal_mark(cell for at in columns.values() for cell in self.columns[at])
-        return {name: self._local_numbers(at, name, decimal) for name, at in columns.items()}
+        measures = [self.columns[at] for name, at in columns.items() if name not in _NOT_POSITIONS]
+        self.notation.learn(itertools.chain.from_iterable(measures))
+        return {name: self._local_numbers(at, name) for name, at in columns.items()}
 
-    def _local_numbers(self, column: int, name: str, decimal: str | None) -> Floats:
+    def _local_numbers(self, column: int, name: str) -> Floats:
         values = np.empty(len(self.lines))
-        groupings = {",": ".", ".": ",", None: ",." if self.may_group_by_point else ","}[decimal]
-        is_mixed = decimal is None and any(
-            cell.strip().isdecimal() for cell in self.columns[column]
-        )
         for row, cell in enumerate(self.columns[column]):
-            text = _SPACES.sub("", cell.strip()).replace("−", "-")
-            for mark in (mark for mark in groupings if _GROUPED[mark].fullmatch(text)):
-                if decimal is None and mark == "." and not is_mixed:
-                    continue  # The whole column has three decimals.
-                if decimal is None and name != "frame":
-                    problem = f'where "{mark}" may mark decimals or thousands'
-                    self.refuse(row, column, name, f"{problem}; save it without thousands marks")
-                text = text.replace(mark, "")
             try:
-                values[row] = np.nan if text.lower() in _ABSENT else float(text.replace(",", "."))
-            except ValueError:
-                self.refuse(row, column, name, "which is not a number")
+                values[row] = self.notation.number(cell, is_whole=name in _NOT_POSITIONS)
+            except ValueError as problem:
+                self.refuse(row, column, name, str(problem))
         return values
 
 
 def batches(path: Path, layout: Layout, *, has_header: bool) -> Iterator[Batch]:
     """The rows from a layout's line on, without empty rows, comments or repeats of the header."""
-    header = layout.cells if has_header else None
+    header, width = layout.cells if has_header else None, len(layout.cells)
+    notation = Notation(layout.delimiter)
     with open_text(path) as file:
         reader = _reader(itertools.islice(file, layout.line - 1, None), layout.delimiter)
-        numbered = enumerate(reader, layout.line)
-        try:
-            while block := list(itertools.islice(numbered, _BATCH_ROWS)):
-                if rows := [
-                    (line, cells)
-                    for line, cells in block
-                    if cells != header and _is_data(cells, line, len(layout.cells))
-                ]:
-                    lines, cells = zip(*rows, strict=True)
-                    columns = list(itertools.zip_longest(*cells, fillvalue=""))
-                    absent = [("",) * len(lines)] * (len(layout.cells) - len(columns))
-                    yield Batch(lines, columns + absent, layout.delimiter in ";\t")
-        except csv.Error as error:
-            raise InvalidInputError(f"it is not a table ({error})") from error
+        for first in itertools.count(layout.line, _BATCH_ROWS):
+            try:
+                rows = list(itertools.islice(reader, _BATCH_ROWS))
+            except csv.Error as error:
+                raise InvalidInputError(f"it is not a table ({error})") from error
+            if not rows:
+                return
+            lines: Sequence[int] = range(first, first + len(rows))
+            # Most batches have nothing to leave out, and looking at each row takes the longest.
+            if set(map(len, rows)) != {width} or header in rows or not all(map(_FIRST_CELL, rows)):
+                lines = [
+                    n
+                    for n in lines
+                    if rows[n - first] != header and _is_data(rows[n - first], n, width)
+                ]
+                rows = [(rows[line - first] + [""] * width)[:width] for line in lines]
+            if rows:
+                cells = list(itertools.chain.from_iterable(rows))
+                columns = [cells[column::width] for column in range(width)]
+                yield Batch(lines, columns, notation)
 
 
 def _is_data(cells: list[str], line: int, width: int) -> bool:
@@ -116,20 +112,3 @@ def _is_data(cells: list[str], line: int, width: int) -> bool:
 
 def _reader(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def _could_be_thousands(values: Floats) -> bool:
-    """Whether only small numbers have a fraction, as when 1.200 stands among 980 and 990."""
-    fractional = values[values != np.floor(values)]
-    return len(fractional) > 0 and bool((np.abs(fractional) < 100).all())
-
-
-def _decimal_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark, from the first number in which it cannot be a thousands mark."""
-    for cell in cells:
-        if found := re.fullmatch(r"\s*-?([\d.,]*)([.,])(\d+)\s*", cell):
-            mark = found[2]
-            other = "." if mark == "," else ","
-            if other in found[1] or not _GROUPED[mark].fullmatch(cell.strip()):
-                return mark
-    return None

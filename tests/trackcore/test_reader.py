@@ -67,6 +67,15 @@ def squeezed(path):
     return encode(path, (picture[:, ::2] for picture in numbered()), STAMPS, prepare=widen)
 
 
+def latin1_tagged(path):
+    def tag(stream):
+        stream.container.metadata["title"] = "gate#"
+
+    content = encode(path, numbered(), STAMPS, prepare=tag).read_bytes()
+    path.write_bytes(content.replace(b"gate#", b"gate\xff"))
+    return path
+
+
 def plain(stamps=STAMPS, **encoding):
     return lambda path: encode(path, numbered(), stamps, **encoding)
 
@@ -83,6 +92,7 @@ FORMS = {
     "Tür 東.mkv": plain(),
     "clock-reset.ts": lambda path: in_two_halves(path, 0),
     "size-change.ts": lambda path: in_two_halves(path, COUNT / 50, scale=2),
+    "latin1-tag.mp4": latin1_tagged,
     "rotated.mp4": rotated,
     "wide-pixels.mp4": squeezed,
     "pictures": as_pictures,

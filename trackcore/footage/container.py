@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -21,6 +22,8 @@ _CONTAINERS = (
 )
 _PICTURES = "image2,bmp_pipe,jpeg_pipe,pgm_pipe,png_pipe,ppm_pipe,tiff_pipe,webp_pipe"
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
+# Before version 19, which needs Python 3.12, PyAV raises on tags that are not UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
 
 @contextmanager
@@ -45,7 +48,7 @@ def open_stream(path: Path) -> Iterator[VideoStream]:
 def _open_file(path: Path) -> InputContainer:
     # Without the prefix, a name with a colon is read as a protocol.
     address = f"file:{path.absolute()}"
-    return av.open(address, container_options=_OPTIONS, metadata_errors="replace")
+    return av.open(address, container_options=_OPTIONS, **_ANY_TAGS)
 
 
 def _open_pictures(folder: Path) -> InputContainer:

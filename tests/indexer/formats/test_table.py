@@ -51,6 +51,14 @@ def test_other_forms_read_as_the_clean_one(tmp_path, content):
     assert read(tmp_path, content) == TRACKS
 
 
+def test_the_decimal_mark_is_remembered_through_a_long_table(tmp_path):
+    rows = "".join(f"a;{frame};1.200;1.040\n" for frame in range(2, 1500))
+
+    tracks = read(tmp_path, "track;frame;x;y\na;1;10,5;20\n" + rows)
+
+    assert tracks["a"][-1] == (1498, 1200, 1040)
+
+
 def test_a_gzipped_table_reads_the_same(tmp_path):
     assert read(tmp_path, gzip.compress(CLEAN.encode()), "t.csv.gz") == TRACKS
 
