@@ -142,10 +142,8 @@ def _visits(
             top, bottom = min(y0, y1) >> _TILE_BITS, (max(y0, y1) >> _TILE_BITS) + 1
             if tiles[bottom, right] + tiles[top, left] == tiles[top, right] + tiles[bottom, left]:
                 continue
-            share = -1.0
-            while (
-                share := _next_edge(ring, float(x0), float(y0), float(x1), float(y1), share)
-            ) < 2:
+            share = _next_edge(ring, points, i, -1.0)
+            while share <= 1:
                 moment = (1 - share) * times[i] + share * times[i + 1]
                 inside = not inside
                 if not inside:
@@ -153,6 +151,7 @@ def _visits(
                 elif moment - left_at > JITTER_SECONDS or _strays(points, left_after + 1, i + 1):
                     slot, count = min(count, out.shape[1] - 1), count + 1
                     out[0, slot], out[1, slot], out[3, slot] = row, moment, 0
+                share = _next_edge(ring, points, i, share)
         if inside:
             out[2, slot] = np.inf
     return count
@@ -169,10 +168,11 @@ def _encloses(ring: Floats, x: int, y: int) -> bool:
 
 
 @kernel
-def _next_edge(ring: Floats, x0: float, y0: float, x1: float, y1: float, after: float) -> float:
-    """The least share of the way from one point to the next, above `after`, that is on an edge."""
+def _next_edge(ring: Floats, points: Ints, i: int, after: float) -> float:
+    """The least share of the way from point i to the next, above `after`, that is on an edge."""
     least = np.inf
-    dx, dy = x1 - x0, y1 - y0
+    x0, y0 = np.float64(points[i, 0]), np.float64(points[i, 1])
+    dx, dy = points[i + 1, 0] - x0, points[i + 1, 1] - y0
     for k in range(len(ring) - 1):
         ax, ay, bx, by = ring[k, 0] - x0, ring[k, 1] - y0, ring[k + 1, 0] - x0, ring[k + 1, 1] - y0
         side_a, side_b = dx * ay - dy * ax, dx * by - dy * bx

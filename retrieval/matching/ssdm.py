@@ -82,7 +82,7 @@ def align(
     order = np.argsort(np.minimum(sizes, 2**16 - 1).astype(np.uint16), kind="stable")
     costs = np.empty(len(rows), np.float32)
     firsts, lasts = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    scratch = np.zeros((13, (sizes.max(initial=0) + 2) * _LANES), np.float32)
+    scratch = np.zeros((15, (sizes.max(initial=0) + 2) * _LANES), np.float32)
     _align_all(
         *(sketch, outlines.points, outlines.offsets[rows], sizes, order),
         *(latest_firsts, earliest_lasts, shifts, HEADING_WEIGHT, DENSITY_WEIGHT),
@@ -141,12 +141,13 @@ def _sweep(
 ) -> tuple[Floats, Floats]:
     """The least cost of ending on each sample, and the sample on which that alignment began.
 
-    Indices are unsigned, since numba's check for negative ones keeps loops from vectorising.
+    Indices are unsigned and choices are arithmetic, since otherwise the loops do not vectorise.
     """
     x, y, total, origin = scratch[0], scratch[1], scratch[2], scratch[3]
     next_total, next_origin, cost = scratch[4], scratch[5], scratch[6]
     heading_x, heading_y, far = scratch[7], scratch[8], scratch[9]
     far_before, far_here, far_after = scratch[10], scratch[11], scratch[12]
+    run_total, run_origin = scratch[13], scratch[14]
     lanes, half_step = np.uint64(_LANES), np.float32(STEP / 2)
     turn_cost, density = np.float32(heading_weight**2), np.float32(density_weight / 9)
     for i in range(lanes, end):
@@ -174,13 +175,17 @@ def _sweep(
             turn_x, turn_y = hx - heading_x[i], hy - heading_y[i]
             cost[i] = weight * weight * (dx * dx + dy * dy)
             cost[i] += turn_cost * (turn_x * turn_x + turn_y * turn_y)
-        # The first sketch sample has no earlier one to step from.
-        stepping = np.float32(np.inf if u == 0 else 0)
-        for i in range(lanes, end):
-            stay, step, skip = total[i], total[i - lanes] + stepping, next_total[i - lanes]
-            stay_from, step_from, skip_from = origin[i], origin[i - lanes], next_origin[i - lanes]
-            least, source = (stay, stay_from) if stay < step else (step, step_from)
-            least, source = (skip, skip_from) if skip < least else (least, source)
-            next_total[i], next_origin[i] = least + cost[i], source
+        stepping = np.float32(np.inf if u == 0 else 0)  # The first has no sample to step from.
+        for k in range(lanes):
+            run_total[k] = np.inf
+        for row in range(lanes, end, lanes):
+            for k in range(lanes):
+                i = row + k
+                stay, step, skip = total[i], total[i - lanes] + stepping, run_total[k]
+                least = min(stay, step)
+                source = origin[i] + np.float32(step <= stay) * (origin[i - lanes] - origin[i])
+                source += np.float32(skip < least) * (run_origin[k] - source)
+                run_total[k] = next_total[i] = min(skip, least) + cost[i]
+                run_origin[k] = next_origin[i] = source
         total, next_total, origin, next_origin = next_total, total, next_origin, origin
     return total, origin

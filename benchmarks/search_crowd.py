@@ -1,0 +1,81 @@
+"""A synthetic crowd of any size: Grand Central's tracks, randomly warped, a table for each day."""
+
+import subprocess
+import sys
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from benchmarks.search_sets import TrackSet, evenly
+
+FIRST_DAY = datetime.fromisoformat("2026-03-02 08:00")
+TRACKS_A_DAY = 5000
+RARE_PATHS = 100
+RARE_FROM = 90_000
+"""The ids in the tables of the rare paths start here, and the crowd's are lower."""
+_FRAMES_A_DAY = 120_000
+
+
+def rare_paths(crowd: TrackSet) -> list[np.ndarray]:
+    """Curves through four to six random places, which hardly anyone would walk."""
+    random = np.random.default_rng(1)
+    paths = []
+    for _ in range(RARE_PATHS):
+        stops = random.uniform(0.1, 0.9, (random.integers(4, 7), 2)) * crowd.extent
+        curve = CubicSpline(np.arange(len(stops)), stops, bc_type="natural")
+        paths.append(evenly(curve(np.linspace(0, len(stops) - 1, 200)), 80).clip(0, crowd.extent))
+    return paths
+
+
+def write_tables(crowd: TrackSet, folder: Path, count: int) -> list[Path]:
+    """`count` tracks in all, with the rare paths dealt out among the days."""
+    folder.mkdir(parents=True, exist_ok=True)
+    random, rare = np.random.default_rng(0), list(enumerate(rare_paths(crowd), RARE_FROM))
+    days = count // TRACKS_A_DAY
+    files = []
+    for day in range(days):
+        planted = rare[day::days]
+        chosen = random.choice(len(crowd.tracks), TRACKS_A_DAY - len(planted), replace=False)
+        tables = [_warped(crowd, chosen, random)]
+        for track, path in planted:
+            frames = random.integers(_FRAMES_A_DAY - 2000) + 20 * np.arange(len(path))
+            tables.append(np.column_stack([np.full(len(path), track), frames, path]))
+        table = np.vstack(tables)
+        table[:, 2:] = table[:, 2:].clip(0, crowd.extent) * np.hypot(*crowd.size)
+        files.append(folder / f"{FIRST_DAY + timedelta(day):%Y-%m-%d_%H-%M-%S}.csv")
+        files[-1].write_bytes(b"track,frame,x,y\n" + _as_text(table))
+    return files
+
+
+def import_tables(files: list[Path], archive: Path, camera: str, size: tuple[int, int]) -> None:
+    options = ["--camera", camera, "--size", "{}x{}".format(*size), "--fps", "25"]
+    command = [sys.executable, "-m", "trackgrep_cli", "import", *files, *options]
+    subprocess.run([*command, "--archive", archive], check=True, capture_output=True)
+
+
+def _warped(crowd: TrackSet, chosen: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Rows of track, frame, x and y. Each track is shifted, skewed, and bent by a slow wave."""
+    own = np.arange(len(chosen)).repeat([len(crowd.tracks[i]) for i in chosen])
+    points = np.concatenate([crowd.tracks[i] for i in chosen]) - crowd.extent / 2
+    shift, skew, waves, phase = (
+        random.normal(0, spread, (len(chosen), *shape))[own]
+        for spread, shape in ((0.015, (2,)), (0.03, (2, 2)), (10, (2, 2)), (10, (2,)))
+    )
+    bend = 0.01 * np.sin(np.einsum("ni,nij->nj", points, waves) + phase)
+    points += crowd.extent / 2 + shift + np.einsum("ni,nij->nj", points, skew) + bend
+    return np.column_stack(
+        [own + 10_000, np.concatenate([crowd.frames[i] for i in chosen]), points]
+    )
+
+
+def _as_text(table: np.ndarray) -> bytes:
+    """Whole numbers of fixed width, since `savetxt` takes longer than the import does."""
+    columns = []
+    for values, digits, end in zip(
+        table.round().astype(int).T, (5, 6, 4, 4), b",,,\n", strict=True
+    ):
+        columns += [values[:, None] // 10 ** np.arange(digits)[::-1] % 10 + ord("0")]
+        columns += [np.full((len(values), 1), end)]
+    return np.hstack(columns).astype(np.uint8).tobytes()
