@@ -64,7 +64,8 @@ def _enlarge(source: Path, target: Path) -> None:
     """H.264 at 4 Mbit/s with a key frame every two seconds, as IP cameras commonly record."""
     with av.open(str(source)) as given, av.open(str(target), "w") as made:
         stream = made.add_stream("libx264", rate=25, options={"preset": "veryfast", "g": "50"})
-        (stream.width, stream.height), stream.bit_rate = HD, 4_000_000
+        codec = stream.codec_context
+        (codec.width, codec.height), codec.bit_rate = HD, 4_000_000
         for number, frame in enumerate(itertools.islice(given.decode(video=0), PETS_FRAMES)):
             large = frame.reformat(*HD, "yuv420p")
             large.pts, large.time_base, large.pict_type = number, Fraction(1, 25), 0

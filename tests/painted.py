@@ -67,8 +67,9 @@ def write_video(path, codec="libx264", *, frames=range(FRAMES), shade=120, optio
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=FPS, options=options or _X264)
-        stream.width, stream.height, stream.bit_rate = WIDTH, HEIGHT, 400_000
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        context = stream.codec_context
+        context.width, context.height, context.bit_rate = WIDTH, HEIGHT, 400_000
+        context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for number in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture(number, shade))))
         container.mux(stream.encode())

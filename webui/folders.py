@@ -19,7 +19,7 @@ class Folders:
 
     def __init__(self, allowed: Iterable[Path], uploads: Path) -> None:
         self.allowed = [folder.resolve() for folder in allowed]
-        self._uploads = uploads
+        self._uploads = uploads.resolve()
 
     def checked(self, text: str) -> Path:
         """The path, once it exists and lies, with all that it links to, in an allowed folder."""
@@ -58,8 +58,10 @@ class Folders:
         return folder / name
 
     def drop_upload(self, file: Path) -> None:
-        file.unlink()
-        file.parent.rmdir()
+        """Delete a file if it is an upload. Any other footage is left alone."""
+        if file.resolve().parent.parent == self._uploads and file.is_file():
+            file.unlink()
+            file.parent.rmdir()
 
     def _holds(self, path: Path) -> bool:
         target = Path(os.path.realpath(path))

@@ -63,17 +63,19 @@ def strobe(reel: Reel, footages: Sequence[Footage], chosen: Sequence[Excerpt]) -
     if not moments:
         raise FootageError("no frame could be decoded in the time asked for")
     background = _background(list(moments.values()))
-    picture = _with_path(background, matched)
+    picture = _dimmed(background)
     boxes = matched.at(np.array(list(moments))).boxes
     for moment, box in zip(moments.values(), boxes, strict=True):
         _paste(picture, moment, background if len(moments) > 2 else None, box)
+    _draw_path(picture, matched)
     return picture
 
 
 def diagram(reel: Reel, camera_picture: Pixels) -> Pixels:
     """For a track without footage: its path on the camera's picture, dotted at equal times."""
     crop, matched = _framed(reel)
-    picture = _with_path(crop.of_picture(camera_picture, _size(reel.camera.aspect)), matched)
+    picture = _dimmed(crop.of_picture(camera_picture, _size(reel.camera.aspect)))
+    _draw_path(picture, matched)
     times = np.linspace(matched.times[0], matched.times[-1], _DOTS, endpoint=False)
     for point in matched.at(times).path:
         draw_dot(picture, point)
@@ -98,11 +100,13 @@ def _background(moments: list[Pixels]) -> Pixels:
     return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
 
 
-def _with_path(background: Pixels, matched: Trajectory) -> Pixels:
-    picture = np.asarray(cv2.convertScaleAbs(background, alpha=_BACKGROUND_BRIGHTNESS), np.uint8)
+def _dimmed(background: Pixels) -> Pixels:
+    return np.asarray(cv2.convertScaleAbs(background, alpha=_BACKGROUND_BRIGHTNESS), np.uint8)
+
+
+def _draw_path(picture: Pixels, matched: Trajectory) -> None:
     draw_line(picture, matched.path)
     draw_arrowhead(picture, matched.path)
-    return picture
 
 
 def _paste(picture: Pixels, moment: Pixels, background: Pixels | None, box: Floats) -> None:

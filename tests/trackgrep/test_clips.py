@@ -77,7 +77,7 @@ def test_a_clip_is_what_browsers_play(hall):
     path = hall.clip(1)
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt) == ("h264", "yuv420p")
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt) == ("h264", "yuv420p")
     content = path.read_bytes()
     assert content.index(b"moov") < content.index(b"mdat")
     times, pictures = zip(*decoded(path), strict=True)

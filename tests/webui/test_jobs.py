@@ -20,6 +20,8 @@ def test_an_upload_is_kept_under_a_harmless_name_and_indexed(client, sqlite_arch
     (video,) = client.get("/api/v1/status").json["videos"]
     assert (video["camera"], video["started_at"]) == ("door", "2026-03-02T09:00:00Z")
     assert [str(file) for file in sqlite_archive.folder.glob("uploads/*/*")] == video["files"]
+    assert client.delete(f"/api/v1/videos/{video['id']}").status_code == 204
+    assert list(sqlite_archive.folder.glob("uploads/*")) == []
 
 
 def test_an_upload_that_is_no_video_is_reported_and_dropped(client, sqlite_archive):

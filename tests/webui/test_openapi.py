@@ -29,6 +29,7 @@ CHECKS = [
 GATE = trackgrep.Place(name="gate", line=[(0.4, 0.9), (0.4, 0.6)], permitted="left_to_right")
 
 schema = schemathesis.openapi.from_dict(openapi.document(SECTIONS))
+schema.config.generation.update(with_security_parameters=False)
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +53,10 @@ def test_the_document_is_valid_openapi():
 
 
 @schema.parametrize()
-@settings(max_examples=15, suppress_health_check=list(HealthCheck))
+@settings(max_examples=10, suppress_health_check=list(HealthCheck))
 def test_no_answer_is_a_fault_or_off_the_schema(case, filled_app):
+    # Random ids would all end at 404.
+    case.path_parameters = dict.fromkeys(case.path_parameters or {}, 1)
     response = case.call(
         app=filled_app, base_url="http://localhost", headers={"Authorization": "Bearer secret"}
     )

@@ -86,8 +86,8 @@ def _encode(
     preset = "superfast" if first.width * first.height <= _SMALL_PIXELS else "ultrafast"
     stream = container.add_stream("libx264", options=options | {"preset": preset})
     assert isinstance(stream, av.VideoStream)
-    stream.width, stream.height, stream.pix_fmt = first.width, first.height, "yuv420p"
     codec = stream.codec_context
+    codec.width, codec.height, codec.pix_fmt = first.width, first.height, "yuv420p"
     codec.time_base = stream.time_base = TICK
     codec.max_b_frames = 0
     codec.gop_size = _KEY_FRAME_EVERY

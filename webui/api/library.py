@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from flask import request
 from pydantic import BaseModel, Field
 
-from trackgrep import Status
+from trackgrep import NotFoundError, Status
 from webui.api.endpoints import Input, Section, limit_body
 from webui.api.files import plain_name
 from webui.jobs import Job
@@ -47,6 +47,17 @@ def status() -> Status:
     return archive().status()
 
 
+@section.route("DELETE", "/videos/<id:video>")
+def remove_video(video: int) -> None:
+    """Forget a video and its tracks. Its file is deleted only if it was uploaded."""
+    known = next((each for each in archive().status().videos if each.id == video), None)
+    if known is None:
+        raise NotFoundError(f"no video with the id {video} in this archive")
+    archive().remove(video=video)
+    for file in known.files:
+        site().folders.drop_upload(Path(file))
+
+
 @section.route("GET", "/sources")
 def sources() -> Sources:
     """The folders that may be indexed, and the limit on uploads."""
@@ -73,7 +84,7 @@ def index_upload(options: UploadOptions) -> Job:
 
     def drop_if_unused() -> None:
         used = {Path(f) for video in own.status().videos if video.camera for f in video.files}
-        if file.resolve() not in used:
+        if file not in used:
             folders.drop_upload(file)
 
     return site().jobs.start([file], options.camera, then=drop_if_unused)

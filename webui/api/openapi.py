@@ -6,7 +6,8 @@ from importlib.metadata import version
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic.json_schema import JsonSchemaMode
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+from pydantic_core.core_schema import TupleSchema
 
 from webui.api.endpoints import Endpoint, Id, Section
 from webui.errors import Error
@@ -15,6 +16,17 @@ Json = dict[str, Any]
 
 _PATH_PARAMETER = re.compile(r"<id:(\w+)>")
 _BINARY = {"type": "string", "format": "binary"}
+
+
+class _PlainArrays(GenerateJsonSchema):
+    """States a pair of numbers as an array of two, which more tools read than `prefixItems`."""
+
+    def tuple_schema(self, schema: TupleSchema) -> Json:
+        array = super().tuple_schema(schema)
+        items = array.get("prefixItems")
+        if items and all(item == items[0] for item in items):
+            array["items"] = array.pop("prefixItems")[0]
+        return array
 
 
 def document(sections: Sequence[Section]) -> Json:
@@ -51,7 +63,9 @@ def _schemas(endpoints: list[Endpoint]) -> tuple[dict[Any, Json], Json]:
             wanted.append((endpoint, "validation", TypeAdapter(endpoint.types["body"])))
         if endpoint.answer is not None:
             wanted.append((endpoint, "serialization", endpoint.answer))
-    schemas, named = TypeAdapter.json_schemas(wanted, ref_template="#/components/schemas/{model}")
+    schemas, named = TypeAdapter.json_schemas(
+        wanted, ref_template="#/components/schemas/{model}", schema_generator=_PlainArrays
+    )
     return schemas, named["$defs"]
 
 

@@ -22,8 +22,10 @@ def type_of(schema: Json) -> Markup:
         return Markup(" or ").join(type_of(choice) for choice in schema["anyOf"])
     if "enum" in schema:
         return Markup(" | ").join(f'"{value}"' for value in schema["enum"])
-    if "prefixItems" in schema:
-        return Markup("[{}]").format(Markup(", ").join(map(type_of, schema["prefixItems"])))
+    if "minItems" in schema and schema["minItems"] == schema.get("maxItems"):
+        return Markup("[{}]").format(
+            Markup(", ").join([type_of(schema["items"])] * schema["minItems"])
+        )
     if "items" in schema:
         return Markup("list of {}{}").format(type_of(schema["items"]), _bounds(schema))
     return escape(str(schema.get("format", schema.get("type", "any"))) + _bounds(schema))

@@ -19,12 +19,19 @@ def test_from_an_empty_archive_to_a_match(visit, footage):
     expect(page.get_by_text("This archive has no tracks yet.")).to_be_visible()
     press(page, "Index folder")
     expect(page.get_by_role("progressbar")).to_be_visible()
-    expect(page.get_by_role("row", name="broken.mp4")).to_contain_text(
-        "not a video", timeout=120_000
-    )
-    page.locator(".camera-cards a").click()
+    expect(page.get_by_role("application")).to_be_visible(timeout=120_000)
     drag(page, *EASTWARDS)
     expect(page.locator(".cards.close .card").first).to_be_visible()
+    press(page, "Library")
+    expect(page.get_by_role("row", name="broken.mp4")).to_contain_text("not a video")
+
+
+def test_removing_a_video_leaves_its_file(page, footage):
+    press(page, "Library")
+    press(page, "Remove hall.mp4")
+    press(page, "Remove")
+    expect(page.get_by_text("This archive has no tracks yet.")).to_be_visible()
+    assert (footage / "hall.mp4").exists()
 
 
 def test_an_upload_starts_a_job_that_can_be_cancelled(visit, hall_video):

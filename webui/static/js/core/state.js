@@ -30,7 +30,9 @@ export async function refreshStatus() {
   status.value = await get("/status");
   const same = status.value.cameras.find(({ id }) => id === camera.value?.id);
   settle(same ? { ...query.value, camera: same.name } : {});
-  history.replaceState(null, "", addressOf(view.value, settled));
+  // Someone who has only been waiting for the first tracks is taken to them.
+  if (location.hash) history.replaceState(null, "", addressOf(view.value, settled));
+  else view.value = homeView();
 }
 
 /** Show changes while they are being made, as during a drag. Null removes a field. */
@@ -88,7 +90,11 @@ function writeAddress() {
 function readAddress() {
   const [, named, fields] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash);
   settle(withoutNulls(Object.fromEntries([...new URLSearchParams(fields)].map(decoded))));
-  view.value = VIEWS.includes(named) ? named : camera.value ? "search" : "library";
+  view.value = VIEWS.includes(named) ? named : homeView();
+}
+
+function homeView() {
+  return camera.value ? "search" : "library";
 }
 
 function encoded(value) {

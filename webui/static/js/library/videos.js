@@ -1,12 +1,14 @@
 // The table of videos. Those that need attention come first.
 
+import { send } from "../core/api.js";
+import { openDialog } from "../core/dialog.js";
 import { fill, h } from "../core/dom.js";
 import { clockTime, counted, dayAndTime, sentence } from "../core/format.js";
 import { Signal, watch } from "../core/signal.js";
-import { status } from "../core/state.js";
-import { button, table } from "../core/widgets.js";
+import { refreshStatus, status } from "../core/state.js";
+import { button, iconButton, table } from "../core/widgets.js";
 
-const HEADINGS = ["Video", "Camera", "Starts", "Length", "Tracks", "State"];
+const HEADINGS = ["Video", "Camera", "Starts", "Length", "Tracks", "State", "Remove"];
 const PAGE = 100;
 
 export function videoList() {
@@ -60,5 +62,23 @@ function row(video, zone) {
     h("td", {}, video.camera && clockTime(video.seconds)),
     h("td", {}, video.tracks.toLocaleString("en")),
     h("td", {}, state, video.reason && h("small", {}, sentence(video.reason))),
+    h(
+      "td",
+      {},
+      iconButton("trash", `Remove ${video.name}`, () => confirmRemoval(video)),
+    ),
   );
+}
+
+function confirmRemoval({ id, name, tracks, imported }) {
+  const consequences = [
+    `Its ${counted(tracks, "track")} will leave the archive${imported ? ", until they are imported again" : ""}.`,
+    "Footage in your folders is left alone; the server's copy of an upload is deleted.",
+  ];
+  return openDialog({
+    title: `Remove ${name}?`,
+    action: "Remove",
+    content: h("p", {}, consequences.join(" ")),
+    submit: () => send("DELETE", `/videos/${id}`).then(refreshStatus),
+  });
 }

@@ -41,7 +41,7 @@ export class Card {
   show(match) {
     this.match = match;
     this.#tick.ariaLabel = `Choose track ${match.track} for export`;
-    this.element.dataset.track = match.track;
+    this.element.dataset.track = this.element.firstChild.dataset.key = match.track;
     this.#caption.replaceChildren(...caption(match));
     const like = iconButton("similar", "More like this", () => findLike(match));
     this.#marks.replaceChildren(like, ...markButtons(match));

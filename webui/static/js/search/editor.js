@@ -24,7 +24,6 @@ const underlay = new Signal("heat");
 export function editor() {
   const element = h("section.editor", { "aria-label": "Query" }, toolbar(), chips(), stage());
   watch([playing], (match) => (element.hidden = match !== null));
-  document.addEventListener("keydown", onKey);
   return element;
 }
 
@@ -104,13 +103,19 @@ function stage() {
       heat.src = address(`/cameras/${current.id}/heatmap.png`, { tracks: current.tracks });
   });
   watch([query, camera, places, likedTrack], (asked) => {
-    surface.frame.classList.toggle("asked", asksSomething(asked));
     surface.draw("shapes", shapesOf(asked));
   });
-  watch([underlay, routes, results], () => surface.draw("beneath", beneath()));
+  watch([underlay, routes, results], () => {
+    surface.frame.classList.toggle(
+      "answered",
+      matches().some((match) => match.close),
+    );
+    surface.draw("beneath", beneath());
+  });
   watch([hovered], (one) =>
     surface.draw("above", one ? [{ kind: "path", tone: "track", points: one.path }] : []),
   );
+  document.addEventListener("keydown", (event) => onKey(event, surface));
   return surface.element;
 }
 
@@ -127,9 +132,11 @@ function beneath() {
   ];
 }
 
-function onKey(event) {
+function onKey(event, surface) {
   if (view.value !== "search" || isTyping(event)) return;
   const isCommand = event.ctrlKey || event.metaKey;
   if (isCommand && event.key === "z") undo();
   else if (!isCommand && event.key === "r") edit(reversal(query.value));
+  else return;
+  surface.letGo();
 }

@@ -41,7 +41,7 @@ export class Pen {
 
   /** A drag from `start`: freehand for a path, straight for a line, a rectangle for an area. */
   drag(start, point) {
-    if (!this.isStroking) this.#stroke = [...(this.kind === "path" ? this.points : []), start];
+    if (!this.isStroking) this.#stroke = [start];
     this.#stroke.push(point);
     this.points = { path: this.#stroke, line: [start, point], area: rectangle(start, point) }[
       this.kind

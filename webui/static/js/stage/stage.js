@@ -17,6 +17,7 @@ export class Stage extends Picture {
   );
   #pen;
   #tool;
+  #cameraId;
   #cursor = null;
   /** The pointer that is down: where it began, and the handle it holds, if any. */
   #press = null;
@@ -29,19 +30,27 @@ export class Stage extends Picture {
     this.frame.onpointerdown = (event) => this.#onPointerDown(event);
     this.frame.onpointermove = (event) => this.#onPointerMove(event);
     this.frame.onpointerup = this.frame.onpointercancel = (event) => this.#onPointerUp(event);
-    this.frame.onpointerleave = this.frame.onblur = () => this.#moveCursor(null);
+    this.frame.onpointerleave = () => this.#moveCursor(null);
+    this.frame.onblur = () => this.letGo();
     this.frame.onkeydown = (event) => this.#onKey(event);
   }
 
   show(camera) {
     super.show(camera);
-    if (this.#tool) this.use(this.#tool);
+    if (this.#tool && camera.id !== this.#cameraId) this.use(this.#tool);
+    this.#cameraId = camera.id;
   }
 
   /** Draw shapes of `tool.kind` from now on, and hand them to `tool.onDrawn`. */
   use(tool) {
     this.#tool = tool;
     this.#pen = new Pen(tool.kind, this.plane, tool.onDrawn);
+    this.#drawPen();
+  }
+
+  /** Leave a shape that is being placed point by point, so that the next click starts another. */
+  letGo() {
+    this.#pen.cancel();
     this.#drawPen();
   }
 

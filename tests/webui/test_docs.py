@@ -1,0 +1,33 @@
+"""The examples in docs/api.md, run as they are written against a real server."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.webui.serving import running_server
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("language", "program", "files"),
+    [
+        ("sh", ["bash", "-e"], ["case-12.zip", "crossed.csv", "track-1.mp4"]),
+        ("python", [sys.executable], ["match-1.mp4", "match-2.mp4"]),
+    ],
+)
+def test_the_examples_work(hall, tmp_path, language, program, files):
+    if language == "sh" and not (shutil.which("bash") and shutil.which("curl")):
+        pytest.skip("bash and curl are not on PATH")
+    (example,) = re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+    (folder := tmp_path / "output").mkdir()
+    with running_server(hall) as server:
+        own = {"TRACKGREP_URL": server.url, "TRACKGREP_TOKEN": server.site.gate.token}
+        environment = os.environ | own | {"no_proxy": "127.0.0.1"}
+        subprocess.run([*program, "-c", example], cwd=folder, env=environment, check=True)
+    assert sorted(path.name for path in folder.iterdir() if path.stat().st_size > 100) == files
