@@ -6,7 +6,6 @@ from typing import Any
 import av
 import cv2
 import numpy as np
-from av.video.plane import VideoPlane
 from av.video.reformatter import VideoReformatter
 
 from trackcore.arrays import Pixels
@@ -54,12 +53,12 @@ class Frame:
         return y, u, v
 
 
-def _shrunk(plane: VideoPlane, width: int, height: int) -> Pixels:
+def _shrunk(plane: Any, width: int, height: int) -> Pixels:
+    """One of the decoder's planes, whose rows are padded, at another size."""
     rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
-    pixels: Any = rows[: plane.height, : plane.width]
+    pixels = rows[: plane.height, : plane.width]
     # Linear interpolation reads 2 × 2 pixels for each that it writes. Going by way of twice the
     # size reads 4 × 4, which averages noise well enough at a fifth of the cost of reading all.
     if plane.width > 3 * width:
         pixels = cv2.resize(pixels, (2 * width, 2 * height))
-    pixels = cv2.resize(pixels, (width, height))
-    return pixels
+    return cv2.resize(pixels, (width, height))
