@@ -52,5 +52,6 @@ class PartTable:
             return choice
         if isinstance(choice, type):
             return f"{choice.__module__}:{choice.__qualname__}"
-        fields = dataclasses.asdict(choice) if dataclasses.is_dataclass(choice) else None
-        return PartTable.describe(type(choice)) + (repr(fields) if fields else "")
+        fields = dataclasses.fields(choice) if dataclasses.is_dataclass(choice) else ()
+        values = {field.name: getattr(choice, field.name) for field in fields}
+        return PartTable.describe(type(choice)) + (repr(values) if values else "")

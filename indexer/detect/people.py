@@ -9,7 +9,7 @@ from indexer.detect.stature import Stature
 from trackcore.arrays import Flags, Floats, Pixels
 
 # Someone who was there a moment ago needs less evidence than a newcomer.
-_NEWCOMER_QUALITY = 0.22
+_NEWCOMER_QUALITY = 0.17
 _KNOWN_QUALITY = 0.1
 _STRIDE_HEIGHTS = 0.14
 _PULL = 0.05

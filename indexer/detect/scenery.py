@@ -88,18 +88,24 @@ def is_same_view(picture: Pixels, other: Pixels) -> bool:
 
 def objects_in(picture: Pixels, other: Pixels) -> Pixels:
     """(height, width) 1 on and just around what stands in `picture` and not in `other`."""
-    different = cv2.morphologyEx(_differences(picture, other), cv2.MORPH_CLOSE, _NEIGHBOURS)
+    different = _differences(picture, other)
     here, there = _edges(picture), _edges(other)
     found = np.zeros_like(different)
-    for outline in cv2.findContours(different, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-        if (
-            _SMALLEST_OBJECT_PIXELS
-            <= cv2.contourArea(outline)
-            <= _LARGEST_OBJECT_SHARE * found.size
-        ):
-            x, y = outline[:, 0].T
-            if here[y, x].sum() > _CLEARER * there[y, x].sum():
-                cv2.drawContours(found, [outline], 0, 1, cv2.FILLED)
+    lumas = planes.split(picture)[0], planes.split(other)[0]
+    # Darker and lighter regions are judged apart: side by side, they are often one in each picture.
+    for opposite in (cv2.subtract(*lumas), cv2.subtract(*lumas[::-1])):
+        regions = cv2.morphologyEx(
+            different & (opposite <= _DIFFERENT), cv2.MORPH_CLOSE, _NEIGHBOURS
+        )
+        for outline in cv2.findContours(regions, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+            if (
+                _SMALLEST_OBJECT_PIXELS
+                <= cv2.contourArea(outline)
+                <= _LARGEST_OBJECT_SHARE * found.size
+            ):
+                x, y = outline[:, 0].T
+                if here[y, x].sum() > _CLEARER * there[y, x].sum():
+                    cv2.drawContours(found, [outline], 0, 1, cv2.FILLED)
     return cv2.dilate(found, _MARGIN)
 
 

@@ -12,12 +12,12 @@ from indexer.track.tips import Tips
 from trackcore.arrays import Flags, Floats
 
 _PERFECT_FIT = 8.0
-_PLACE_NOISE = 0.25
+_PLACE_NOISE = 0.32
 _SPEED_NOISE = 0.25
 _WANDER = 0.3
 _SIZE_NOISE = 0.2
 
-_LOOKS_EVEN = 1.5
+_LOOKS_EVEN = 2.0
 _LOOKS_RANGE = -6.0, 4.0
 
 _COST_A_SECOND = 0.3

@@ -11,12 +11,12 @@ from trackcore.maths.kernel import kernel
 
 # α, the radius of the search, in the object's own size. It widens with each second since the
 # object was seen, and much faster while its velocity is not known yet.
-_ALPHA = 0.2
+_ALPHA = 0.14
 _ALPHA_A_SECOND = 0.6
 _ALPHA_A_SECOND_WHEN_NEW = 3.0
 _SIZE_CHANGE = 0.25
 _GATE = 9.0
-_CLEAR_LEAD = 2.0
+_CLEAR_LEAD = 1.0
 _UNSEEN_SECONDS = 0.5
 _VELOCITY_SECONDS = 0.4
 

@@ -21,7 +21,7 @@ class _Round(NamedTuple):
 
 # Each round has longer fragments to go on than the last, so it can bridge longer gaps.
 _ROUNDS = _Round(0.7, 6, 2), _Round(1.5, 4, 2), _Round(4, 2, 3), _Round(8, 0, 3), _Round(8, 0, 3)
-_OVERLAP_SECONDS = 0.5
+_OVERLAP_SECONDS = 0.3
 _PAIRS_AT_ONCE = 20_000
 
 

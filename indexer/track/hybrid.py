@@ -16,7 +16,7 @@ from trackcore.arrays import Floats, Ints
 from trackcore.track import Trajectory
 
 _SIZE_MEDIAN_POINTS = 3
-_SIZE_SMOOTHING_POINTS = 1.2
+_SIZE_SMOOTHING_POINTS = 1.5
 
 
 class HybridTracker(ABC):
