@@ -105,13 +105,17 @@ def held_out(given: TrackSet, seed: int, count: int = 200) -> TrackSet:
     )
 
 
-def clicked(track: np.ndarray, random: np.random.Generator, start=0.0, end=1.0) -> np.ndarray:
+def clicked(
+    track: np.ndarray, random: np.random.Generator, start: float = 0, end: float = 1
+) -> np.ndarray:
     """Four to eight clicks, each about 1% of the diagonal off."""
     points = evenly(_steadied(track), random.integers(4, 9), start, end)
     return points + random.normal(0, 0.01, points.shape)
 
 
-def freehand(track: np.ndarray, random: np.random.Generator, start=0.0, end=1.0) -> np.ndarray:
+def freehand(
+    track: np.ndarray, random: np.random.Generator, start: float = 0, end: float = 1
+) -> np.ndarray:
     """One stroke: shifted and skewed as from memory, with a slow wobble and a tremor."""
     points = evenly(_steadied(track), 120, start, end)
     centre = points.mean(axis=0)
@@ -121,7 +125,7 @@ def freehand(track: np.ndarray, random: np.random.Generator, start=0.0, end=1.0)
     return centre + random.normal(0, 0.008, 2) + skewed + wobble + tremor
 
 
-def evenly(path: np.ndarray, count: int, start=0.0, end=1.0) -> np.ndarray:
+def evenly(path: np.ndarray, count: int, start: float = 0, end: float = 1) -> np.ndarray:
     """Points at equal distances along a share of a path."""
     travelled = np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
     places = np.linspace(start, end, count) * travelled[-1]

@@ -6,6 +6,7 @@ enough matches rank no worse than the bound, and so than any track that is left.
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from retrieval.index.paths import STEP, outline_of
 from retrieval.index.shard import Shard
 from retrieval.index.shelf import Section
 from retrieval.matching.anywhere import best_fits
+from retrieval.matching.bounds import passing_near
 from retrieval.matching.matcher import Matcher
 from retrieval.query import Query
 from retrieval.spans import Matched, Spans, nth_least
@@ -27,6 +29,7 @@ LONGEST_SKETCH = 20
 """In picture diagonals."""
 CANDIDATES = 2000
 MOST_PREFILTERED_MATCHES = 100
+_NARROWEST_PREFILTERED = 6
 _FIRST_DEVIATION = 0.02
 _FEW_TRACKS = 1000
 
@@ -56,6 +59,8 @@ class Inquiry:
 
     def best(self, needed: int, *, complete: bool) -> list[Finding]:
         """The `needed` best matches, among others. If `complete`, all close matches too."""
+        is_small = all(section.shard.prefilter is None for section in self.view.sections)
+        complete = complete or (is_small and bool(self.matchers))
         if not complete and (findings := self._prefiltered(needed)):
             return findings
         findings, worst = [], np.inf
@@ -66,29 +71,38 @@ class Inquiry:
 
     def _prefiltered(self, needed: int) -> list[Finding] | None:
         """None where the prefilter does not apply, or finds few close matches: a rare path."""
-        if not (
-            self.matchers
-            and self._selection.is_everything
-            and needed <= MOST_PREFILTERED_MATCHES
-            and not (self.query.anywhere or self.query.offset or self.query.extent == "whole")
-        ):
+        query = self.query
+        if not self.matchers or query.anywhere or query.offset or needed > MOST_PREFILTERED_MATCHES:
             return None
-        findings = []
+        findings, is_exact = [], True
         tracks = sum(section.count for section in self.view.sections)
         for section in self.view.sections:
-            shard = section.shard
-            if shard.prefilter is None:
-                findings.append(self._swept(section, needed, np.inf, self.threshold))
-                continue
-            count = max(int(CANDIDATES * (section.count / tracks) ** 0.5), 10 * needed)
-            each = [shard.prefilter.candidates(m.sketch[:, :2], count) for m in self.matchers]
-            if any(rows is None for rows in each):
-                return None
-            rows = self._selection.among(section, np.unique(np.concatenate(each)))
-            matched = self._judged(shard, self._selection.windows(shard, rows), needed)
-            findings.append(Finding(self, shard, matched.best, matched.close, complete=False))
+            count = max(int(CANDIDATES * (section.count / max(tracks, 1)) ** 0.5), 20 * needed)
+            if (windows := self._candidates(section, count)) is None:
+                findings.append(self._swept(section, needed, _nth_value(findings, needed), 0))
+            else:
+                found, is_exact = self._matched(section.shard, windows, needed), False
+                findings.append(Finding(self, section.shard, found.best, found.close, False))
         is_enough = sum(len(finding.close) for finding in findings) >= needed
-        return findings if is_enough or all(f.complete for f in findings) else None
+        return findings if is_enough or is_exact else None
+
+    def _candidates(self, section: Section, count: int) -> Spans | None:
+        """Tracks that pass the filters, from as many neighbours as it takes to have enough.
+
+        None for a small shard, a short sketch, or filters so narrow that a sweep is as quick.
+        """
+        shard, selection, asked = section.shard, self._selection, count
+        while shard.prefilter and asked <= _NARROWEST_PREFILTERED * count:
+            each = [shard.prefilter.candidates(matcher.sketch, asked) for matcher in self.matchers]
+            if not len(rows := reduce(np.union1d, each)):
+                return None
+            windows = selection.passing(
+                shard, selection.windows(shard, selection.among(section, rows))
+            )
+            if asked > count or len(windows) >= 0.9 * len(rows):
+                return windows
+            asked = count * len(rows) // (len(windows) + 1) + 1
+        return None
 
     def _swept(self, section: Section, needed: int, worst: float, at_least: float) -> Finding:
         """The `needed` best up to the rank `worst`, and all with a bound up to `at_least`."""
@@ -104,7 +118,7 @@ class Inquiry:
     def _rounds(self, section: Section, at_least: float) -> Rounds:
         shard = section.shard
         if self.matchers and not self.query.anywhere:
-            return self._rounds_by_grid(section, max(at_least, _FIRST_DEVIATION))
+            return self._rounds_by_sketch(section, max(at_least, _FIRST_DEVIATION))
         windows = self._selection.windows(shard, rows_of(self._selection.possible(section)))
 
         def bounds() -> Floats:
@@ -115,10 +129,11 @@ class Inquiry:
 
         return _rounds_by_bounds(windows, bounds, at_least)
 
-    def _rounds_by_grid(self, section: Section, deviation: float) -> Rounds:
-        shard, unseen = section.shard, self._selection.possible(section)
+    def _rounds_by_sketch(self, section: Section, deviation: float) -> Rounds:
+        shard, sketches = section.shard, [matcher.sketch for matcher in self.matchers]
+        unseen = self._selection.possible(section)
         while np.bitwise_count(unseen).sum() > _FEW_TRACKS:
-            near = np.bitwise_or.reduce([m.nearby(shard, deviation) for m in self.matchers])
+            near = np.bitwise_or.reduce([passing_near(s, shard.grid, deviation) for s in sketches])
             goal = yield self._selection.windows(shard, rows_of(near & unseen)), deviation
             unseen &= ~near
             deviation = min(goal, 2 * deviation)
@@ -129,7 +144,9 @@ class Inquiry:
             events = self._selection.events(shard, windows)
             events = events.valued(self.view.timeline.positions(shard, events.rows, events.starts))
             return Matched(events[events.values <= nth_least(events.values, needed)], events)
-        windows = self._selection.passing(shard, windows)
+        return self._matched(shard, self._selection.passing(shard, windows), needed)
+
+    def _matched(self, shard: Shard, windows: Spans, needed: int) -> Matched:
         each = [matcher.match(shard, windows, needed) for matcher in self.matchers]
         if len(each) == 1:
             return each[0]

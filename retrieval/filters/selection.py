@@ -32,10 +32,6 @@ class Selection:
         self._periods = times.allowed_periods(filters, view.timeline)
         self._route = None if filters.route is None else view.routes.label(filters.route)
         self._is_timed = bool(self._periods is not None or video_id or filters.seconds)
-        bounds = (filters.min_speed, filters.max_speed, filters.min_size, filters.max_size)
-        self.is_everything = not (
-            self._is_timed or conditions or any(b is not None for b in (*bounds, self._route))
-        )
 
     def possible(self, section: Section) -> Bits:
         """The tracks that exist, and come near every area and line."""

@@ -51,23 +51,24 @@ class Prefilter:
             for length, content in serialised.items()
         }
 
-    def candidates(self, sketch: Floats, count: int) -> Ints | None:
-        """About `count` rows with a stretch like one of the sketch; None if it is too short."""
+    def candidates(self, sketch: Floats, count: int) -> Ints:
+        """About `count` rows with a stretch like one of the sketch; none if it is too short."""
         # Only with a stride to spare is some position sure to be in step with a track's windows.
         fitting = [n for n in self._indexes if n + STRIDES[n] - 1 <= len(sketch)]
         if not fitting:
-            return None
+            return np.empty(0, np.int64)
         length = max(fitting)
         spare = len(sketch) - length
-        starts = np.unique(np.linspace(0, spare, min(spare + 1, _MOST_POSITIONS)).round())
-        points = np.rint(sketch / UNIT).astype(np.uint16)
+        starts = np.linspace(0, spare, min(spare + 1, _MOST_POSITIONS)).round()
+        points = np.rint(sketch[:, :2] / UNIT).astype(np.uint16)
         points.flags.writeable = False
         vectors = _described(points, starts.astype(np.int64), length)
         faiss.omp_set_num_threads(1)  # For this thread only. A server has enough threads already.
-        _, rows = self._indexes[length].search(
-            vectors, count // len(starts), params=faiss.SearchParametersIVF(nprobe=_LISTS_PROBED)
-        )
-        return np.unique(rows[rows >= 0])
+        index, each = self._indexes[length], count // len(starts)
+        lists = _LISTS_PROBED + 4 * each * index.nlist // index.ntotal
+        _, rows = index.search(vectors, each, params=faiss.SearchParametersIVF(nprobe=lists))
+        rows = np.sort(rows.ravel())
+        return rows[np.diff(rows, prepend=-1) > 0]
 
 
 def _windows(offsets: Ints, length: int, stride: int) -> tuple[Ints, Ints]:

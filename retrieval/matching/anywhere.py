@@ -38,7 +38,10 @@ def _slide(
             sum_x = sum_y = squares = np.float32(0)
             for k in range(len(probes)):
                 i = np.uint64(min(max(start + probes[k], first), last))
-                dx, dy = targets[k, 0] - points[i, 0], targets[k, 1] - points[i, 1]
+                dx, dy = (
+                    targets[k, 0] - np.float32(points[i, 0]),
+                    targets[k, 1] - np.float32(points[i, 1]),
+                )
                 sum_x, sum_y, squares = sum_x + dx, sum_y + dy, squares + dx * dx + dy * dy
             misfit = squares - (sum_x * sum_x + sum_y * sum_y) * share
             if misfit < least:

@@ -8,7 +8,6 @@ were marked wrong.
 
 import numpy as np
 
-from retrieval.index.grid import Bits
 from retrieval.index.shard import Shard
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
@@ -29,8 +28,6 @@ GREATEST_FACTOR = 12.0
 HALF_SCORE_DISTANCE = 0.05
 LONGEST_STEP_SECONDS = 5.0
 """A wait at either end of a match is cut down to this."""
-_SAMPLES_PER_PROBE = 4
-_MOST_PROBES = 12
 
 
 def score_of(distance: float) -> float:
@@ -51,17 +48,6 @@ class Matcher:
             self.route = self._feedback.route(self.route)
         trust = 0 if self.route == NO_ROUTE else 1 if query.right else self._wholeness
         self._off_route_factor = 1 + trust * (OFF_ROUTE_FACTOR - 1)
-
-    def nearby(self, shard: Shard, deviation: float) -> Bits:
-        """A set of tracks that holds all of this deviation or less."""
-        count = min(len(self.sketch) // _SAMPLES_PER_PROBE + 2, _MOST_PROBES)
-        probes = np.linspace(0, len(self.sketch) - 1, count).round().astype(np.int64)
-        reaches = ssdm.reach_at(self.sketch, probes, deviation)
-        each = (
-            shard.grid.near(self.sketch[[probe], :2], reach)
-            for probe, reach in zip(probes, reaches, strict=True)
-        )
-        return np.bitwise_and.reduce(list(each))
 
     def match(self, shard: Shard, windows: Spans, needed: int) -> Matched:
         """The close tracks, and the `needed` best of the tracks that may be shown."""

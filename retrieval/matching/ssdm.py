@@ -52,17 +52,6 @@ def deviation_at(tolerance: float) -> float:
     return 1.1 * tolerance * (1 + DENSITY_WEIGHT * sum(apart) / 9)
 
 
-def reach_at(sketch: Floats, probes: Ints, deviation: float) -> Floats:
-    """How near to each probed sample of the sketch a track must come to deviate no more."""
-    reaches = np.geomspace(STEP, 2, 64)
-    between = np.linalg.norm(sketch[probes, None, :2] - sketch[:, :2], axis=2)
-    # A track that stays `reach` from the probe stays `gap` from each other sample.
-    gap = np.maximum(reaches[:, None, None] - between, 0)
-    density = 1 + DENSITY_WEIGHT * (gap > FAR + 1.5 * STEP)
-    least = ((density * np.maximum(gap - STEP / 2, 0)) ** 2).mean(axis=2)
-    return np.append(reaches, np.inf)[(least <= deviation**2).sum(axis=0)]
-
-
 def align(
     sketch: Floats,
     outlines: Paths,
@@ -121,8 +110,12 @@ def _align_all(
             for r in range(-1, longest + 1):
                 sample = starts[member] + min(max(r, 0), sizes[member] - 1)
                 cell = np.uint64((r + 1) * _LANES + lane)
-                x[cell] = points[np.uint64(sample), 0] * np.float32(UNIT) + shifts[member, 0]
-                y[cell] = points[np.uint64(sample), 1] * np.float32(UNIT) + shifts[member, 1]
+                x[cell] = (
+                    np.float32(points[np.uint64(sample), 0]) * np.float32(UNIT) + shifts[member, 0]
+                )
+                y[cell] = (
+                    np.float32(points[np.uint64(sample), 1]) * np.float32(UNIT) + shifts[member, 1]
+                )
                 total[cell] = 0 if 0 <= r <= latest_firsts[member] else np.inf
                 origin[cell] = r
         end = np.uint64((longest + 1) * _LANES)
