@@ -5,7 +5,7 @@ enough matches rank no worse than the bound, and so than any track that is left.
 """
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -59,32 +59,42 @@ class Inquiry:
 
     def best(self, needed: int, *, complete: bool) -> list[Finding]:
         """The `needed` best matches, among others. If `complete`, all close matches too."""
-        is_small = all(section.shard.prefilter is None for section in self.view.sections)
-        complete = complete or (is_small and bool(self.matchers))
-        if not complete and (findings := self._prefiltered(needed)):
+        query, sections = self.query, self.view.sections
+        is_small = all(section.shard.prefilter is None for section in sections)
+        if complete or (is_small and self.matchers):
+            return self._sweep(needed, np.inf, self.threshold)
+        if not self.matchers or query.anywhere or query.offset or needed > MOST_PREFILTERED_MATCHES:
+            return self._sweep(needed, np.inf, 0)
+        findings = self._prefiltered(needed)
+        if sum(len(finding.close) for finding in findings) >= needed:
             return findings
-        findings, worst = [], np.inf
+        if _nth_value(findings, needed) == np.inf:
+            return self._sweep(needed, np.inf, self.threshold)
+        # A rare path: no close match may be missed, but the prefilter's will do for the others.
+        swept = self._sweep(needed, self.threshold, self.threshold)
+        return [
+            replace(sure, best=Spans.concatenate([sure.best, likely.best]).least_of_each())
+            for sure, likely in zip(swept, findings, strict=True)
+        ]
+
+    def _sweep(self, needed: int, worst: float, at_least: float) -> list[Finding]:
+        findings = []
         for section in self.view.sections:
-            findings.append(self._swept(section, needed, worst, self.threshold if complete else 0))
+            findings.append(self._swept(section, needed, worst, at_least))
             worst = min(worst, _nth_value(findings, needed))
         return findings
 
-    def _prefiltered(self, needed: int) -> list[Finding] | None:
-        """None where the prefilter does not apply, or finds few close matches: a rare path."""
-        query = self.query
-        if not self.matchers or query.anywhere or query.offset or needed > MOST_PREFILTERED_MATCHES:
-            return None
-        findings, is_exact = [], True
-        tracks = sum(section.count for section in self.view.sections)
+    def _prefiltered(self, needed: int) -> list[Finding]:
+        findings: list[Finding] = []
+        tracks = max(sum(section.count for section in self.view.sections), 1)
         for section in self.view.sections:
-            count = max(int(CANDIDATES * (section.count / max(tracks, 1)) ** 0.5), 20 * needed)
+            count = max(int(CANDIDATES * (section.count / tracks) ** 0.5), 20 * needed)
             if (windows := self._candidates(section, count)) is None:
                 findings.append(self._swept(section, needed, _nth_value(findings, needed), 0))
             else:
-                found, is_exact = self._matched(section.shard, windows, needed), False
+                found = self._matched(section.shard, windows, needed)
                 findings.append(Finding(self, section.shard, found.best, found.close, False))
-        is_enough = sum(len(finding.close) for finding in findings) >= needed
-        return findings if is_enough or is_exact else None
+        return findings
 
     def _candidates(self, section: Section, count: int) -> Spans | None:
         """Tracks that pass the filters, from as many neighbours as it takes to have enough.

@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 
     from retrieval.counting.census import Census
     from retrieval.counting.models import CountQuery, Counts, Crossing
+    from retrieval.evaluation import SearchScores
     from retrieval.query import Query
     from retrieval.results import Histogram, Match, SearchResult
     from retrieval.search import Searcher
+    from trackcore.files import StrPath
     from trackcore.store.database import Store
     from trackgrep.places import Places
     from trackgrep.routes import Routes
@@ -93,6 +95,24 @@ class Searching(ABC):
         from retrieval.tables import crossings_csv
 
         return crossings_csv(self.wrong_way_crossings(query, **fields))
+
+    def evaluate_search(
+        self,
+        sketches: StrPath,
+        *,
+        routes: StrPath | None = None,
+        camera: str | None = None,
+        k: int = 10,
+    ) -> SearchScores:
+        """Score search against sketches whose right answers are known.
+
+        Args:
+            sketches: a file of JSON lines, each with a "path" and its "track" or "route".
+            routes: a table of track and route. By default, the routes that were imported.
+        """
+        from trackgrep.evaluating_search import evaluate_search
+
+        return evaluate_search(self.searcher, sketches, routes, camera, k)
 
     def _census(self, query: CountQuery | None, fields: dict[str, Any]) -> Census:
         from retrieval.counting.census import Census

@@ -96,7 +96,7 @@ def _edges(first: float, last: float, length: float, zone: ZoneInfo | None) -> F
 
 def _covered(recorded: Floats, periods: Floats | None, moments: Floats) -> Floats:
     """How many seconds before each moment are both in some recording and in some period."""
-    sets = [recorded] if periods is None else [recorded, periods]
+    sets = [recorded] if periods is None else [recorded, periods.clip(*moments[[0, -1]])]
     cuts = np.unique(np.concatenate(sets))
     is_covered = np.all(
         [
