@@ -32,6 +32,7 @@ def demo(
     archive: ArchiveOption = DEFAULT_ARCHIVE,
 ) -> None:
     """Render a scene, index it, run a search and serve the page. Needs no network."""
+    from trackgrep.demo.indexing import index
     from trackgrep.demo.recordings import CAMERA, example_sketches, record
 
     with trackgrep.Archive(archive, create=True) as opened:
@@ -39,9 +40,7 @@ def demo(
         files = record(opened.folder / "demo")
         say("Indexing it (the first run also compiles)...")
         with progress_bar() as on_progress:
-            report = opened.index(files, camera=CAMERA, on_progress=on_progress)
-        for failure in report.failed:
-            raise trackgrep.TrackgrepError(f"{failure.file}: {failure.reason}")
+            index(opened, files, on_progress)
 
         question, path = next(iter(example_sketches().items()))
         points = " ".join(f"{x},{y}" for x, y in path)

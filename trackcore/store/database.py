@@ -1,5 +1,6 @@
 """Connections and transactions. The other modules here are functions over a connection."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import resources
@@ -11,6 +12,9 @@ from sqlalchemy.exc import DatabaseError, IntegrityError
 from trackcore.errors import ConflictError, NotFoundError, StorageError
 from trackcore.store import schema
 from trackcore.store.engines import Backend, sqlite
+
+# Alembic keeps the running migration in a global.
+_UPGRADING = threading.Lock()
 
 
 class Store:
@@ -68,7 +72,7 @@ class Store:
         from alembic import command
         from alembic.config import Config
 
-        with self._transaction(self._backend.begin_upgrading) as db:
+        with _UPGRADING, self._transaction(self._backend.begin_upgrading) as db:
             config = Config(attributes={"connection": db})
             scripts = str(resources.files("trackcore.migrations"))
             config.set_main_option("script_location", scripts.replace("%", "%%"))
