@@ -10,6 +10,7 @@ from retrieval.counting.models import Crossing as Crossing
 from retrieval.counting.models import CrossingCounts as CrossingCounts
 from retrieval.counting.models import Place as Place
 from retrieval.counting.models import TripCounts as TripCounts
+from retrieval.evaluation import SearchScores as SearchScores
 from retrieval.query import Query as Query
 from retrieval.query import Trip as Trip
 from retrieval.results import Histogram as Histogram

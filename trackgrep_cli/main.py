@@ -12,6 +12,7 @@ from trackgrep_cli import (
     clip,
     count,
     demo,
+    evaluate_search,
     exchange,
     fetch,
     index,
@@ -45,6 +46,10 @@ for module in (
     fetch,
 ):
     app.add_typer(module.commands)
+evaluate = typer.Typer(no_args_is_help=True, help="Score tracks or searches against ground truth.")
+for module in (evaluate_search,):
+    evaluate.add_typer(module.commands)
+app.add_typer(evaluate, name="evaluate")
 
 
 def _print_version(asked: bool) -> None:

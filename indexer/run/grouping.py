@@ -23,11 +23,13 @@ class _Group:
     name: str
     sources: set[tuple[Path, int | None]] = field(default_factory=set)
     views: list[Floats] = field(default_factory=list)
+    is_empty: bool = True
 
     def likeness(self, view: Floats) -> float:
         return max((likeness(view, known) for known in self.views), default=0.0)
 
     def add(self, source: tuple[Path, int | None], view: Floats | None) -> None:
+        self.is_empty = False
         self.sources.add(source)
         if view is not None:
             self.views = [*self.views[:1], *self.views[1:][2 - _VIEWS_KEPT :], view]
@@ -42,7 +44,11 @@ class Grouping:
 
     def __init__(self, db: Connection) -> None:
         groups = {camera.id: _Group(camera.name) for camera in cameras.every(db)}
-        camera_of = {v.id: v.camera_id for v in videos.every(db) if v.has_footage}
+        camera_of = {}
+        for video in videos.every(db):
+            if video.camera_id:
+                groups[video.camera_id].is_empty = False
+                camera_of[video.id] = video.camera_id if video.has_footage else None
         for location, video_id in locations.every(db).items():
             if camera_id := camera_of.get(video_id):
                 groups[camera_id].add(_source(location.path), None)
@@ -50,27 +56,27 @@ class Grouping:
             jpeg = cameras.picture(db, camera_id)
             if jpeg and (view := view_of(decode_picture(jpeg))) is not None:
                 group.views.append(view)
-        self._groups = list(groups.values())
+        self._groups = {group.name: group for group in groups.values()}
 
     def camera_for(self, path: Path, view: Floats | None) -> str:
         source = _source(path)
         group = self._existing(source, view)
         if group is None:
-            group = _Group(self._new_name(*source))
-            self._groups.append(group)
+            name = self._new_name(*source)
+            group = self._groups.setdefault(name, _Group(name))
         group.add(source, view)
         return group.name
 
     def _existing(self, source: tuple[Path, int | None], view: Floats | None) -> _Group | None:
         channel = source[1]
-        same_source = [group for group in self._groups if source in group.sources]
+        same_source = [group for group in self._groups.values() if source in group.sources]
         if view is None:
             return next(reversed(same_source), None)
         if channel is not None and same_source:
             return max(same_source, key=lambda group: group.likeness(view))
         alike = [
             group
-            for group in self._groups
+            for group in self._groups.values()
             if (not group.sources or any(known == channel for _, known in group.sources))
             and group.likeness(view) >= SAME_VIEW
         ]
@@ -84,7 +90,8 @@ class Grouping:
         if channel is not None and channel_of(Path(folder.name)) != channel:
             names = [f"ch{channel:02}", f"{place} ch{channel:02}"]
         numbered = (f"{names[-1]} {number}" for number in itertools.count(2))
-        taken = {group.name for group in self._groups}
+        # A camera that lost all its videos gets the new ones of its name, and keeps its settings.
+        taken = {group.name for group in self._groups.values() if not group.is_empty}
         return next(name for name in itertools.chain(names, numbered) if name not in taken)
 
 

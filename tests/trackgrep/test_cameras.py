@@ -90,6 +90,17 @@ def test_removing_all_before_a_time_takes_its_cached_clips(gate, footage):
     assert len(list(footage.iterdir())) == 3
 
 
+def test_an_emptied_camera_loses_its_picture_but_not_its_settings(archive, footage):
+    archive.index(footage, workers=0, time_zone="Asia/Tokyo")
+
+    archive.remove(before=datetime.fromisoformat("2026-03-03"))
+    assert archive.cameras.picture() is None
+
+    archive.index(footage, workers=0)
+    (camera,) = archive.cameras.list()
+    assert (camera.time_zone, camera.videos, camera.has_picture) == ("Asia/Tokyo", 3, True)
+
+
 def test_removing_a_camera_leaves_an_empty_archive(gate):
     gate.remove(camera="gate")
 

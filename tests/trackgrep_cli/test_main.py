@@ -39,7 +39,7 @@ def test_cameras_are_corrected_and_removed(cli, indexed):
     assert cli("camera", "split", 1, "--into", "yard").status == 0
 
     assert json.loads(cli("remove", "--camera", "yard", "--json").out)["removed"][0]["id"] == 1
-    assert "empty" in cli("status").err
+    assert json.loads(cli("status", "--json").out)["videos"] == []
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from trackcore.camera import Camera, checked_name
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
-from trackcore.store.schema import cameras, is_id
+from trackcore.store.schema import cameras, is_id, videos
 
 _CAMERAS = select(*(cameras.c[field.name] for field in fields(Camera))).order_by(cameras.c.name)
 
@@ -83,10 +83,14 @@ def hand_over(db: Connection, camera: Camera, heir: Camera) -> None:
 
 
 def remove_if_unused(db: Connection, camera_id: int) -> None:
-    """Forget a camera, unless a video, or something that a person saved, still refers to it."""
-    if not any(
-        db.scalar(select(exists().where(column == camera_id))) for column in _references(db)
-    ):
+    """Forget a camera that has no videos. If people have set it up, only its picture goes."""
+    if db.scalar(select(exists().where(videos.c.camera_id == camera_id))):
+        return
+    camera = get(db, camera_id)
+    is_set_up = camera != Camera(camera.id, camera.name, camera.width, camera.height)
+    if is_set_up or any(db.scalar(select(exists().where(c == camera_id))) for c in _references(db)):
+        set_picture(db, camera_id, None)
+    else:
         remove(db, camera_id)
 
 
@@ -99,7 +103,7 @@ def with_pictures(db: Connection) -> set[int]:
     return set(db.scalars(select(cameras.c.id).where(cameras.c.picture.is_not(None))))
 
 
-def set_picture(db: Connection, camera_id: int, jpeg: bytes) -> None:
+def set_picture(db: Connection, camera_id: int, jpeg: bytes | None) -> None:
     db.execute(update(cameras).where(cameras.c.id == camera_id).values(picture=jpeg))
 
 
