@@ -67,8 +67,8 @@ def measure_page(url: str, cache: Path, sketches: list[list[list[float]]]) -> No
         for camera in ("crowd", "caviar", "1080p"):
             screens = []
             for _ in range(3):
-                shutil.rmtree(cache, ignore_errors=True)
                 page.open(camera)
+                shutil.rmtree(cache, ignore_errors=True)
                 screens.append(page.show_thumbnails())
             count, seconds = screens[0][0], [seconds for _, seconds in screens]
             report(f"a screen of {count} thumbnails, {camera}", seconds)

@@ -34,11 +34,17 @@ class FileCache:
             if path.exists():
                 path.touch()
                 return path
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with published(path) as draft:
-                make(draft)
-        self._make_room(path)
+            try:
+                self._add(path, make)
+            except FileNotFoundError:  # Removing a video deletes the folder, at any moment.
+                self._add(path, make)
         return path
+
+    def _add(self, path: Path, make: Callable[[Path], object]) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with published(path) as draft:
+            make(draft)
+        self._make_room(path)
 
     def _make_room(self, newest: Path) -> None:
         with self._lock:

@@ -54,7 +54,11 @@ def test_a_failure_leaves_nothing_behind(tmp_path):
 
 
 def test_the_folder_may_be_deleted_at_any_time(tmp_path):
-    cache = FileCache(tmp_path / "cache")
-    cache.file("key", ".bin", hundred_bytes)
-    shutil.rmtree(tmp_path / "cache")
-    assert cache.file("key", ".bin", hundred_bytes).exists()
+    deletions = [tmp_path / "cache"]
+
+    def make(path):
+        if deletions:
+            shutil.rmtree(deletions.pop())
+        hundred_bytes(path)
+
+    assert FileCache(tmp_path / "cache").file("key", ".bin", make).stat().st_size == 100

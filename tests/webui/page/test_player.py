@@ -60,6 +60,14 @@ def test_more_lead_in_starts_earlier(page):
     expect(page.get_by_label("Position")).to_have_attribute("min", "0")
 
 
+def test_the_whole_track_can_be_played(page):
+    drag(page, (0.6, 0.7), (0.6, 0.95))
+    play(page, 4)
+    assert float(page.get_by_label("Position").get_attribute("min")) > 1
+    press(page, "Whole track")
+    expect(page.get_by_label("Position")).to_have_attribute("min", "0")
+
+
 def test_the_three_downloads(page):
     drag(page, *EASTWARDS)
     play(page, 1)
@@ -96,7 +104,7 @@ def test_a_track_without_footage_is_animated(sqlite_archive, visit):
     card(page, 1).locator(".open").click()
     first = box_left(page)
     wait_for(lambda: box_left(page) > first + 10)
-    expect(page.locator("video")).to_be_hidden()
+    expect(page.locator(".player .message")).to_contain_text("imported without its video")
 
 
 def test_footage_that_has_moved_is_named(page, footage):

@@ -4,10 +4,12 @@ import { clockTime, day, dayAndTime, timeOfDay } from "./format.js";
 
 const DAY_SECONDS = 86_400;
 
-/** The fields that narrow a query to an interval. */
-export function intervalFilter({ start, end }, isDated) {
-  const moment = (seconds) => new Date(seconds * 1000).toISOString();
-  return isDated ? { since: moment(start), until: moment(end) } : { seconds: [start, end] };
+/** The fields that narrow a query to an interval, but never widen the range that it has. */
+export function intervalFilter({ start, end }, isDated, { since, until, seconds }) {
+  const own = isDated ? [since, until].map((text) => Date.parse(text) / 1000) : (seconds ?? []);
+  const range = [own[0] > start ? own[0] : start, own[1] < end ? own[1] : end];
+  const [from, to] = range.map((time) => new Date(time * 1000).toISOString());
+  return isDated ? { since: from, until: to } : { seconds: range };
 }
 
 export function intervalName({ start, end }, isDated, zone) {

@@ -58,7 +58,13 @@ export function segmented(label, choices, chosen, onChoose) {
 /** A button that opens a panel, which `content` fills each time. Pressing elsewhere shuts it. */
 export function menu(iconName, label, content, attributes = {}) {
   const panel = h("div.menu-panel");
-  const summary = h("summary", {}, icon(iconName), h("span", {}, label), icon("down"));
+  const summary = h(
+    "summary",
+    { title: label },
+    icon(iconName),
+    h("span", {}, label),
+    icon("down"),
+  );
   const details = h("details.menu", attributes, summary, panel);
   const refresh = async () => fill(panel, await content({ close, refresh }));
   const close = () => (details.open = false);

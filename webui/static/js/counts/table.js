@@ -1,15 +1,14 @@
-// Origin × destination × interval. Each number leads to its clips.
+// Asking for counts: the interval, the filters and the download.
 
 import { address, download, post } from "../core/api.js";
 import { places } from "../core/camera-data.js";
 import { fill, h, refill } from "../core/dom.js";
-import { counted, sentence } from "../core/format.js";
-import { intervalFilter, intervalName, tickName } from "../core/intervals.js";
+import { sentence } from "../core/format.js";
 import { latestOnly, Signal, watch } from "../core/signal.js";
-import { addressOf, query, view } from "../core/state.js";
-import { button, notice, select, table } from "../core/widgets.js";
-import { tripText } from "../search/conditions.js";
+import { query, view } from "../core/state.js";
+import { button, notice, select } from "../core/widgets.js";
 import { filterChips, filterMenu, filtersOf } from "../search/filters.js";
+import { grid } from "./grid.js";
 
 const INTERVALS = [
   ["", "Automatic"],
@@ -37,8 +36,9 @@ export function countsTable() {
   const bar = h("div.row", {}, h("h2", {}, "Counts"), chips, intervals, filterMenu(), csv);
 
   const count = latestOnly(async (_, isStale) => {
+    const filters = filtersOf(query.value);
     body.ariaBusy = true;
-    const content = await post("/counts", asked()).then(tableOf, refusal);
+    const content = await post("/counts", asked()).then((answer) => grid(answer, filters), refusal);
     if (!isStale()) fill(body, content).ariaBusy = false;
   });
   watch([view, query, places, interval], (shown, current, all) => {
@@ -57,70 +57,4 @@ export function countsTable() {
 
 function refusal(error) {
   return notice("alert", "This cannot be counted", sentence(error.message));
-}
-
-function tableOf(counts) {
-  const { intervals, dated, time_zone: zone, trips, crossings, undated } = counts;
-  const rows = [
-    ...crossings.map((each) => [crossingText(each), { line: each.line, crossing: each.way }, each]),
-    ...trips.map(({ origin, destination, ...each }) => [
-      tripText({ origin, destination }),
-      { trip: { origin, destination } },
-      each,
-    ]),
-  ];
-  const most = rows.reduce((top, [, , each]) => Math.max(top, ...each.counts), 1);
-  const headings = [
-    "Way",
-    "Total",
-    ...intervals.map(({ start }) => tickName(start, intervals, dated, zone)),
-  ];
-  const notes = [
-    "Blank intervals have no footage. “Elsewhere” is a track that began or ended at none of the places.",
-    undated > 0 && ` ${counted(undated, "undated track")} count in the totals only.`,
-  ];
-  return [
-    table(
-      "Table of counts",
-      headings,
-      rows.map((row) => rowOf(counts, most, ...row)),
-    ),
-    h("small", {}, notes),
-  ];
-}
-
-function crossingText({ line, way, wrong_way: isWrong }) {
-  const [from, to] = places.value.find(({ name }) => name === line)?.line ?? [
-    [0, 0],
-    [1, 0],
-  ];
-  const turns =
-    Math.atan2(to[1] - from[1], to[0] - from[0]) / (2 * Math.PI) +
-    (way === "left_to_right" ? 0.25 : 0.75);
-  return `Across ${line} ${"→↘↓↙←↖↑↗"[Math.round(turns * 8 + 8) % 8]}${isWrong ? " the wrong way" : ""}`;
-}
-
-function rowOf(
-  { intervals, dated, time_zone: zone },
-  most,
-  text,
-  condition,
-  { total, counts, wrong_way: isWrong },
-) {
-  const link = (count, when, narrowing) => {
-    const href = addressOf("search", { ...filtersOf(query.value), ...condition, ...narrowing });
-    return count
-      ? h("a", { href, "aria-label": `${text}, ${when}: ${count}` }, count.toLocaleString("en"))
-      : count;
-  };
-  const cell = (count, n) => {
-    const content =
-      count &&
-      link(count, intervalName(intervals[n], dated, zone), intervalFilter(intervals[n], dated));
-    const element = h("td", { class: count === null && "gap" }, content);
-    element.style.setProperty("--share", count / most);
-    return element;
-  };
-  const heading = h("th", { scope: "row", class: isWrong && "problem" }, text);
-  return h("tr", {}, heading, h("td.total", {}, link(total, "in all", {})), counts.map(cell));
 }

@@ -2,12 +2,11 @@
 
 import { address, download } from "../core/api.js";
 import { button } from "../core/widgets.js";
-import { spanOf } from "../search/session.js";
 
-export function downloads({ match, path, span }, playback) {
+export function downloads({ match, extent, path, span }, playback) {
   const choice = (label, url) => button(null, label, () => download(url), { class: "plain" });
   const clip = (overlay) =>
-    address(`${path}/clip.mp4`, { ...span, ...spanOf(match), overlay, encode: true });
+    address(`${path}/clip.mp4`, { ...span, ...extent, overlay, encode: true });
   const parts = playback?.parts ?? [];
   const original = ({ video_id: id, video, start, end }) =>
     choice(

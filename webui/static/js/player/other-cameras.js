@@ -2,12 +2,9 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { cameraNamed } from "../core/state.js";
 import { button } from "../core/widgets.js";
+import { clipOfSighting } from "./clip.js";
 import { momentOf } from "./transport.js";
-
-const SECONDS_BEFORE = 2;
-const SECONDS_AFTER = 20;
 
 /** `show` is given a clip for the screen, or null to go back to the match on its own camera. */
 export async function otherCameras(screen, matchCamera, show) {
@@ -20,13 +17,8 @@ export async function otherCameras(screen, matchCamera, show) {
     ({ camera }) => camera !== playback.camera && camera !== matchCamera,
   );
   const choice = (label, clip) => button(null, label, () => show(clip), { class: "plain" });
-  const choices = others.map((sighting) => choice(sighting.camera, clipAround(sighting)));
+  const choices = others.map((sighting) => choice(sighting.camera, clipOfSighting(sighting)));
   if (playback.camera !== matchCamera)
     choices.unshift(choice(`Back to the match on ${matchCamera}`, null));
   return choices.length ? choices : h("p", {}, "No other camera was recording at this moment.");
-}
-
-function clipAround({ camera, video_id: id, seconds }) {
-  const span = { start: Math.max(seconds - SECONDS_BEFORE, 0), end: seconds + SECONDS_AFTER };
-  return { camera: cameraNamed(camera), path: `/videos/${id}`, span, hasFootage: true, shapes: [] };
 }

@@ -12,6 +12,7 @@ import { lastAtOrBefore, overlay } from "./overlay.js";
 import { stream } from "./stream.js";
 
 const ANIMATION_STEP_SECONDS = 1 / 25;
+const NO_FOOTAGE = "This track was imported without its video";
 
 export class Screen {
   /** The answer of /playback, or null while there is none. */
@@ -40,7 +41,6 @@ export class Screen {
     this.playback.onChange(() => this.#drawOverlay());
   }
 
-  /** `clip` is { camera, path, span, hasFootage, shapes }, with `path` as in "/tracks/7". */
   async open(clip) {
     this.close();
     const { signal } = (this.#loading = new AbortController());
@@ -57,12 +57,12 @@ export class Screen {
     );
     const url = address(`${clip.path}/stream.mp4`, clip.span);
     // Asked for side by side, to save a round trip.
-    const failure = clip.hasFootage && this.#playVideo(url, seconds, signal);
+    const failure = clip.hasFootage ? this.#playVideo(url, seconds, signal) : NO_FOOTAGE;
     try {
       this.playback.value = await playback;
       this.#follow(signal);
       const problem = this.playback.value.problem ?? (await failure);
-      if (!signal.aborted && (problem || !clip.hasFootage)) this.#animate(await seconds, problem);
+      if (!signal.aborted && problem) this.#animate(await seconds, problem);
     } catch (error) {
       if (!signal.aborted) this.#say(error.message);
     }
@@ -129,7 +129,7 @@ export class Screen {
 
   #animate(seconds, problem) {
     this.#video.hidden = true;
-    this.#say(problem ?? "");
+    this.#say(problem);
     this.#media = new Animation(seconds);
     this.#play();
   }

@@ -1,6 +1,5 @@
 // The stage of the search view, with its tools above it.
 
-import { address } from "../core/api.js";
 import { places, routes } from "../core/camera-data.js";
 import { h, isTyping, refill } from "../core/dom.js";
 import { Signal, watch } from "../core/signal.js";
@@ -28,7 +27,7 @@ export function editor() {
 }
 
 function toolbar() {
-  const tools = h("div.segmented", { role: "group", "aria-label": "Tool" });
+  const tools = h("div.segmented.tools", { role: "group", "aria-label": "Tool" });
   const reverser = iconButton("reverse", "Reverse", () => edit(reversal(query.value)));
   const undoer = iconButton("undo", "Undo", undo);
   const clearer = iconButton("trash", "Clear", clear);
@@ -37,6 +36,7 @@ function toolbar() {
     const choice = ([name, { label }]) =>
       button(name, label, () => (tool.value = name), {
         "aria-pressed": name === chosen,
+        title: label,
         "data-key": name,
       });
     refill(tools, Object.entries(TOOLS).map(choice));
@@ -47,13 +47,7 @@ function toolbar() {
     clearer.disabled = !asksSomething(asked);
   });
   const menus = h("div.row.push", {}, underlayMenu(), filterMenu(), savedMenu());
-  return h(
-    "div.row.wrap.toolbar",
-    {},
-    tools,
-    h("div.row.edits", {}, reverser, undoer, clearer),
-    menus,
-  );
+  return h("div.row.wrap", {}, tools, h("div.row.edits", {}, reverser, undoer, clearer), menus);
 }
 
 function underlayMenu() {
@@ -92,16 +86,10 @@ function hint(asked, chosen) {
 }
 
 function stage() {
-  const heat = h("img.heat", { alt: "", draggable: "false" });
-  const surface = new Stage(heat);
+  const surface = new Stage();
   watch([camera], (current) => current && surface.show(current));
   watch([tool], (chosen) => surface.use(TOOLS[chosen]));
-  watch([camera, underlay], (current, chosen) => {
-    heat.hidden = chosen !== "heat" || !current;
-    // A new address makes the browser ask again once there are more tracks.
-    if (!heat.hidden)
-      heat.src = address(`/cameras/${current.id}/heatmap.png`, { tracks: current.tracks });
-  });
+  watch([underlay], (chosen) => (surface.heat.hidden = chosen !== "heat"));
   watch([query, camera, places, likedTrack], (asked) => {
     surface.draw("shapes", shapesOf(asked));
   });

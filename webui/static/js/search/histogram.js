@@ -4,7 +4,7 @@ import { fill, h } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { intervalFilter, intervalName, tickName } from "../core/intervals.js";
 import { watch } from "../core/signal.js";
-import { camera, edit } from "../core/state.js";
+import { camera, edit, query } from "../core/state.js";
 import { clamp } from "../stage/geometry.js";
 import { tally } from "./session.js";
 
@@ -40,18 +40,16 @@ export function histogram() {
 function bar(interval, count, most, isDated) {
   const name = intervalName(interval, isDated, camera.value.time_zone);
   const title = `${name}: ${count === null ? "no footage" : counted(count, "match", "matches")}`;
-  const element = h("span", { title, class: count === null ? "gap" : count > 0 && "some" });
-  element.style.setProperty("--share", count / most);
-  return element;
+  const look = count === null ? "gap" : count > 0 && "some";
+  return h("span", { title, class: look, style: `--share: ${count / most}` });
 }
 
 function ticks(intervals, isDated) {
   if (intervals.length === 0) return [];
   const isTick = tickRule(intervals);
   const tick = ({ start }, n) => {
-    const element = h("small", {}, tickName(start, intervals, isDated, camera.value.time_zone));
-    element.style.left = `${(100 * n) / intervals.length}%`;
-    return element;
+    const name = tickName(start, intervals, isDated, camera.value.time_zone);
+    return h("small", { style: `left: ${(100 * n) / intervals.length}%` }, name);
   };
   return intervals.map(
     (interval, n) => isTick(interval, n) && n < 0.93 * intervals.length && tick(interval, n),
@@ -93,7 +91,7 @@ function enableBrush(bars) {
     if (anchor === null) return;
     const { intervals, dated } = tally.value.answer;
     const [first, last] = brushed(event).map((n) => intervals[n]);
-    edit(intervalFilter({ start: first.start, end: last.end }, dated));
+    edit(intervalFilter({ start: first.start, end: last.end }, dated, query.value));
   };
   bars.onlostpointercapture = () => {
     anchor = null;

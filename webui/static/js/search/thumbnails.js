@@ -2,7 +2,9 @@
 // server, and a search must never queue behind pictures of the one before.
 //
 // A thumbnail may have several versions, each better and slower than the last. Better ones are
-// loaded singly, and only while no card is waiting for its first.
+// loaded singly, and only while no card is waiting for its first and no clip is playing.
+
+import { playing } from "./session.js";
 
 const AT_ONCE = 3;
 const MARGIN = "200px";
@@ -22,6 +24,8 @@ const observer = new IntersectionObserver(
   { scrollMargin: MARGIN },
 );
 
+playing.onChange(loadNext);
+
 export function loadWhenSeen(image, addresses) {
   if (versions.get(image)?.addresses[0] !== addresses[0])
     versions.set(image, { addresses, asked: 0 });
@@ -39,7 +43,7 @@ function loadNext() {
   waiting = waiting.filter(isUnfinished);
   for (const image of waiting)
     if (loading < AT_ONCE && versions.get(image).asked === 0) load(image);
-  if (loading === 0 && waiting.length > 0) load(waiting[0]);
+  if (loading === 0 && waiting.length > 0 && !playing.value) load(waiting[0]);
 }
 
 async function load(image) {

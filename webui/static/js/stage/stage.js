@@ -1,6 +1,7 @@
 // A picture to draw on, with mouse, touch, pen or keyboard.
 
-import { fill, refill, svg } from "../core/dom.js";
+import { address } from "../core/api.js";
+import { fill, h, refill, svg } from "../core/dom.js";
 import { tidy } from "./geometry.js";
 import { ARROW_KEYS, handles, nudged } from "./handles.js";
 import { mark } from "./marks.js";
@@ -22,8 +23,10 @@ export class Stage extends Picture {
   /** The pointer that is down: where it began, and the handle it holds, if any. */
   #press = null;
 
-  constructor(...layers) {
-    super(...layers);
+  constructor() {
+    const heat = h("img.heat", { alt: "", draggable: "false" });
+    super(heat);
+    this.heat = heat;
     fill(this.drawing, Object.values(this.#layers));
     Object.assign(this.frame, { tabIndex: 0, role: "application", ariaLabel: INSTRUCTIONS });
     this.frame.classList.add("drawable");
@@ -37,6 +40,8 @@ export class Stage extends Picture {
 
   show(camera) {
     super.show(camera);
+    // A new address makes the browser ask again once there are more tracks.
+    this.heat.src = address(`/cameras/${camera.id}/heatmap.png`, { tracks: camera.tracks });
     if (this.#tool && camera.id !== this.#cameraId) this.use(this.#tool);
     this.#cameraId = camera.id;
   }
