@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+from retrieval.index.grid import Grid, rows_of
+from retrieval.index.paths import outline_of
+from retrieval.matching import ssdm
+from retrieval.matching.anywhere import best_fits
+from retrieval.matching.bounds import passing_near
+from tests.retrieval import naive
+from tests.retrieval.walks import CORNER, EAST, moved, packed_outlines, walk, wanderers
+
+
+def sketch_of(points):
+    return ssdm.with_headings(outline_of(np.array(points) / np.sqrt(2)))
+
+
+def deviation(sketch, track):
+    return ssdm.align(sketch_of(sketch), packed_outlines([track]), np.arange(1)).deviations[0]
+
+
+@pytest.mark.parametrize("is_limited", [False, True])
+def test_the_kernel_agrees_with_the_slow_version(is_limited):
+    random = np.random.default_rng(0)
+    outlines = packed_outlines([points * 0.3 for points in wanderers(19)] + [np.zeros((1, 2))])
+    sketch, rows = sketch_of([(0.05, 0.1), (0.15, 0.1), (0.2, 0.2)]), random.permutation(20)
+    sizes = outlines.sizes(rows)
+    limits = random.integers(sizes, size=(2, 20)) if is_limited else np.stack([sizes, 0 * sizes])
+
+    fast = ssdm.align(sketch, outlines, rows, limits)
+
+    for n, row in enumerate(rows):
+        slow = naive.alignment(sketch, ssdm.with_headings(outlines[row]), *limits[:, n])
+        assert (fast.deviations[n], fast.firsts[n], fast.lasts[n]) == pytest.approx(slow, rel=1e-3)
+
+
+@pytest.mark.parametrize("length", [0.01, 0.05, 0.2, 0.8])
+def test_a_walk_sketched_backwards_is_never_close(length):
+    track = walk([(0.1, 0.5), (0.1 + length, 0.5)])
+    assert deviation(track, track) < 0.001
+    assert deviation(track[::-1], track) > ssdm.deviation_at(0.2)
+
+
+def test_a_detour_costs():
+    detour = walk([(0.1, 0.5), (0.5, 0.5), (0.5, 0.8), (0.52, 0.5), (0.9, 0.5)], 100)
+    assert deviation(EAST, detour) > ssdm.deviation_at(0.04)
+
+
+def test_jitter_and_a_long_pause_hardly_cost():
+    steady = walk(CORNER, 300)
+    paused = np.insert(steady, 100, np.tile(steady[100], (2000, 1)), axis=0)
+    shaky = paused + np.random.default_rng(0).normal(0, 0.003, paused.shape)
+    assert deviation(CORNER, shaky) < 0.015
+    assert deviation(shaky, steady) < 0.015
+
+
+@pytest.mark.parametrize("tolerance", [0.005, 0.02, 0.04, 0.06, 0.15])
+def test_the_tolerance_is_the_half_width_of_a_corridor(tolerance):
+    inner, outer = (moved(walk(EAST), y=share * tolerance * np.sqrt(2)) for share in (0.98, 1.15))
+    assert deviation(EAST, inner) <= ssdm.deviation_at(tolerance) < deviation(EAST, outer)
+
+
+def test_the_grid_rules_out_most_tracks_and_none_wrongly():
+    outlines = packed_outlines(wanderers(2000))
+    grid = Grid.of(np.sqrt([0.5, 0.5]), outlines)
+    for points in wanderers(20, seed=1):
+        sketch = sketch_of(points[:8])
+        deviations = ssdm.align(sketch, outlines, np.arange(2000)).deviations
+        for bound in np.sort(deviations)[[0, 10, 300]]:
+            assert {*np.flatnonzero(deviations <= bound)} <= {
+                *rows_of(passing_near(sketch, grid, bound))
+            }
+        assert len(rows_of(passing_near(sketch, grid, 0.02))) < 700
+
+
+def test_the_best_fit_anywhere_is_the_best_of_every_position():
+    outlines, sketch = packed_outlines(wanderers(30)), sketch_of([(0, 0), (0.1, 0), (0.1, 0.1)])
+    rows = np.flatnonzero(outlines.sizes(np.arange(30)) >= len(sketch))
+    probes = np.linspace(0, len(sketch) - 1, 4).round().astype(int)
+
+    for row, misfit, shift in zip(rows, *best_fits(sketch, outlines, rows), strict=True):
+        track = outlines[row]
+        gaps = [sketch[probes, :2] - track[at + probes] for at in range(len(track) - probes[-1])]
+        fits = [gap.var(axis=0).sum() ** 0.5 for gap in gaps]
+        assert misfit == pytest.approx(min(fits), abs=5e-4)
+        near_best = [
+            gap.mean(0) for gap, fit in zip(gaps, fits, strict=True) if fit < misfit + 1e-3
+        ]
+        assert any(np.allclose(shift, mean, atol=1e-4) for mean in near_best)

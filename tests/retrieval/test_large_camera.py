@@ -1,0 +1,73 @@
+"""A camera large enough for the prefilter, with a small second shard, against plain scans."""
+
+import numpy as np
+import pytest
+
+import trackgrep
+from retrieval import inquiry
+from tests.retrieval.walks import EAST, add, bundle, found, walk, wanderers
+
+ON_ONE_ROUTE = 20_000
+ZIGZAG = [(0.1, 0.9), (0.2, 0.7), (0.3, 0.9), (0.4, 0.7), (0.5, 0.9), (0.6, 0.7)]
+BOX = [(0.7, 0.05), (0.9, 0.05), (0.9, 0.25), (0.7, 0.25)]
+SKETCHES = [points[2:9] for points in wanderers(12, seed=1)]
+
+
+@pytest.fixture(scope="module")
+def crowd(tmp_path_factory):
+    with trackgrep.Archive(tmp_path_factory.mktemp("crowd")) as archive:
+        busy = [points[::8] for points in bundle(EAST, ON_ONE_ROUTE, spread=0.004)]
+        walks = [walk(ZIGZAG), *busy, *wanderers(12_000)]
+        add(archive, walks, first_frames=np.random.default_rng(0).permutation(len(walks)))
+        add(archive, wanderers(300, seed=2))
+        yield archive
+
+
+def ranking(archive, **fields):
+    return [(match.track, match.score) for match in archive.search(**fields).matches]
+
+
+def test_the_prefilter_finds_what_the_exact_search_does(crowd):
+    quick = [crowd.search(path=path, limit=10) for path in SKETCHES]
+    exact = [ranking(crowd, path=path, limit=10, exact=True) for path in SKETCHES]
+    shared = [{m.track for m in q.matches} & {*dict(e)} for q, e in zip(quick, exact, strict=True)]
+    assert sum(map(len, shared)) >= 0.98 * 10 * len(SKETCHES)
+    assert any(not result.complete and result.total is None for result in quick)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"path": SKETCHES[0], "exact": True},
+        {"path": SKETCHES[1], "exact": True, "extent": "whole", "direction": "either"},
+        {"path": SKETCHES[2], "area": BOX},
+        {"path": SKETCHES[3], "seconds": (5000, 5300)},
+        {"path": SKETCHES[4], "anywhere": True, "offset": 30},
+        {"path": SKETCHES[5], "close_only": True, "offset": 5, "right": [20_500]},
+        {"path": [(0.4, 0.2), (0.42, 0.2)]},
+        {"area": BOX, "dwell_seconds": 4, "offset": 50},
+        {"min_speed": 0.06},
+    ],
+)
+def test_ruling_tracks_out_loses_nothing(crowd, monkeypatch, fields):
+    quick = ranking(crowd, **fields)
+    monkeypatch.setattr(inquiry, "_FEW_TRACKS", 10**9)
+    assert quick == ranking(crowd, **fields | {"exact": True})
+    assert quick
+
+
+def test_a_rare_path_comes_first_and_is_known_to_be_alone(crowd):
+    result = crowd.search(path=ZIGZAG)
+    assert (result.matches[0].track, result.total, result.route) == (1, 1, None)
+    assert len(result.matches) == 20
+
+
+def test_every_track_of_a_busy_route_is_counted_and_listed(crowd):
+    fields = {"path": EAST, "tolerance": 0.015, "extent": "whole"}
+    total = crowd.search(**fields, exact=True).total
+    listed = [int(line.partition(",")[0]) for line in list(crowd.matches_csv(**fields))[1:]]
+    histogram = crowd.histogram(**fields)
+
+    assert ON_ONE_ROUTE <= total < ON_ONE_ROUTE + 10
+    assert len(set(listed)) == len(listed) == total == histogram.total == sum(histogram.counts)
+    assert listed[:50] == found(crowd, **fields, limit=50, exact=True)
