@@ -25,17 +25,17 @@ def join(chunks: Sequence[ChunkTracks]) -> list[Trajectory]:
     Args:
         chunks: all the video's chunks, in order.
     """
-    aspect = chunks[0].aspect
+    aspect, seconds = chunks[0].aspect, chunks[-1].chunk.end
     travelling: list[Trajectory] = []
     live: list[Trajectory] = []
     previous_end = 0.0
     for each in chunks:
         start = each.chunk.start
-        travelling += [t for t in live if t.times[-1] < start and travels(t, aspect)]
+        travelling += [t for t in live if t.times[-1] < start and travels(t, aspect, seconds)]
         live = [t for t in live if t.times[-1] >= start]
         live = _carried_on(live, each.trajectories, Chunk(start, previous_end))
         previous_end = each.chunk.end
-    travelling += [t for t in live if travels(t, aspect)]
+    travelling += [t for t in live if travels(t, aspect, seconds)]
     travelling.sort(key=lambda trajectory: trajectory.times[0])
     return _resumed(travelling, [each.chunk.start for each in chunks[1:]], aspect)
 

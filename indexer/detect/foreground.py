@@ -8,6 +8,7 @@ from indexer.detect.light import relit
 from trackcore.arrays import Ints, Pixels
 from trackcore.maths.kernel import kernel
 
+_NOISE_QUANTILE = 0.4
 _NOISE_MULTIPLE = 6
 _LEAST_TOLERANCES = 9, 7, 7
 _DETAIL_SHARES = 0.1, 0.8
@@ -16,7 +17,7 @@ _FAINT_TOLERANCES = 0.65
 # A soft shadow leaves this share of the light, has no colour of its own and sets in gradually.
 _SHADOW_LIGHT = 0.6
 _SHADOW_COLOUR = 1.2
-_SHADOW_GRADIENT = 0.15
+_SHADOW_GRADIENT = 0.17
 
 _ONE_TOLERANCE = 100
 _COLOUR_LEVELS = 5
@@ -55,7 +56,8 @@ def _tolerances(scenery: Pixels, samples: list[Pixels]) -> Pixels:
     """
     strays = planes.ranked([cv2.absdiff(sample, scenery) for sample in samples])
     noise = cv2.blur(
-        cv2.convertScaleAbs(strays[len(strays) * 2 // 5], alpha=_NOISE_MULTIPLE), (3, 3)
+        cv2.convertScaleAbs(strays[int(len(strays) * _NOISE_QUANTILE)], alpha=_NOISE_MULTIPLE),
+        (3, 3),
     )
     detail = cv2.morphologyEx(scenery, cv2.MORPH_GRADIENT, _NEAR)
     for own, edges, least in zip(
@@ -99,8 +101,8 @@ def weigh(
         is_shadow = (
             (_SHADOW_LIGHT - 1) * light < step < 0
             and colour < _SHADOW_COLOUR**2 + (0.03 * step) ** 2
-            and abs(change(y, min(x + 1, width - 1)) - change(y, max(x - 1, 0)))
-            + abs(change(min(y + 1, height - 1), x) - change(max(y - 1, 0), x))
+            and abs(change(y, min(x + 2, width - 1)) - change(y, max(x - 2, 0)))
+            + abs(change(min(y + 2, height - 1), x) - change(max(y - 2, 0), x))
             < _SHADOW_GRADIENT * light
         )
         if not is_shadow:

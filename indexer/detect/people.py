@@ -37,17 +37,21 @@ class People:
         """
         canvas = Canvas(mask, stature)
         waiting, self._boxes = self._boxes, []
-        is_other = np.ones(len(blobs.areas), bool)
-        is_sizeable = blobs.areas > _LEAST_FOREGROUND * stature.box_areas(blobs.boxes[:, 3]) / 3
-        for row in np.flatnonzero(is_sizeable & ~_are_vehicles(blobs, stature, objects)):
-            blob = tuple(blobs.boxes[row].tolist())
-            known = [box for box in waiting if _is_centred_in(box, blob)]
+        blobs = blobs[blobs.areas > _LEAST_FOREGROUND * stature.box_areas(blobs.boxes[:, 3]) / 3]
+        boxes = [tuple(box) for box in blobs.boxes.tolist()]
+        is_other = _are_vehicles(blobs, stature, objects)
+        unexplained = []
+        for row in np.flatnonzero(~is_other):
+            known = [box for box in waiting if _is_centred_in(box, boxes[row])]
             waiting = [box for box in waiting if box not in known]
-            group = _Group(canvas, known).explain(blob)
-            self._boxes += group
-            is_other[row] = not group and canvas.unclaimed(blob) > 0.6 * blobs.areas[row]
+            if group := _Group(canvas, known).explain(boxes[row]):
+                self._boxes += group
+            else:
+                unexplained.append(row)
+        for row in unexplained:
+            is_other[row] = canvas.unclaimed(boxes[row]) > 0.6 * blobs.areas[row]
         people = np.array([canvas.snapped(box) for box in self._boxes]).reshape(-1, 4)
-        return people, blobs[is_other & is_sizeable]
+        return people, blobs[is_other]
 
 
 def beside_people(boxes: Floats, stature: Stature) -> Floats:
@@ -108,14 +112,16 @@ class _Group:
 
 
 def _are_vehicles(blobs: Blobs, stature: Stature, objects: Floats) -> Flags:
-    """Blobs that are too solid and wide for people, or that hold something large and known."""
+    """Blobs that are too solid and wide for people, or that hold a known object."""
     widths, heights = extents(blobs.boxes).T
     talls = stature.base + stature.slope * blobs.boxes[:, 3]
     is_bulky = (widths > 0.8 * talls) & ((widths > 0.8 * heights) | (heights > 1.3 * talls))
-    is_vehicle = is_bulky & (blobs.solidities > SOLID)
+    is_solid = blobs.solidities > SOLID
+    is_vehicle = is_bulky & is_solid
     if len(objects):
-        large = areas(objects) > _VEHICLE_PEOPLE * stature.box_areas(objects[:, 3])
-        is_vehicle |= (covered_shares(objects[large], blobs.boxes) > 0.6).any(axis=0)
+        is_large = areas(objects) > _VEHICLE_PEOPLE * stature.box_areas(objects[:, 3])
+        holds = covered_shares(objects, blobs.boxes) > 0.4
+        is_vehicle |= (holds & (is_large[:, None] | is_solid)).any(axis=0)
     return is_vehicle | (talls < _SMALLEST_PIXELS)
 
 

@@ -23,7 +23,9 @@ _RUN_SAMPLES = 5
 _OTHER_VIEW_SHARE = 0.3
 _LARGEST_OBJECT_SHARE = 0.25
 _SMALLEST_OBJECT_PIXELS = 12
-_CLEARER = 1.15
+_CLEARER = 1.2
+_MUCH_CLEARER = 2.2
+"""For a part of the samples to overrule the whole."""
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _MARGIN = np.ones((5, 5), np.uint8)
 
@@ -41,36 +43,40 @@ class Scenery:
     def __init__(self, surveyed: Pixels, stirs: Pixels, others: Sequence[Pixels]) -> None:
         self.picture = surveyed
         self._stirs, self._others = stirs, others
+        self._is_new = True
         self._covered_seconds = np.zeros(stirs.shape, np.float32)
 
     def update(self, samples: list[Pixels], seconds: float) -> None:
         """Take over what the next `seconds` mostly show, except where something stands in it."""
-        recent = planes.median(samples)
+        # The survey may not have shown the place of someone who comes early and stays long.
+        recent = emptiest(samples) if self._is_new else planes.median(samples)
         known = relit(self.picture, recent)
-        covered = objects_in(recent, known) > 0
+        covered = objects_in(recent, known, _CLEARER) > 0
         self._covered_seconds = (self._covered_seconds + seconds) * covered
         covered &= self._covered_seconds < FIXTURE_SECONDS
         self.picture = _patched(recent, known, covered.view(np.uint8))
-        if self._others:
+        if self._is_new and self._others:
             self._clear_with_others(self._stirs | stirring(samples, self.picture))
+        self._is_new = False
 
     def _clear_with_others(self, stirs: Pixels) -> None:
-        """Done once, for those who are there from the first frame to the last."""
+        """For those who are there from the first frame to the last."""
         others = [relit(other, self.picture) for other in self._others]
         others = [other for other in others if is_same_view(self.picture, other)]
         consensus = planes.median([self.picture, *others])
         for other in (consensus, *others, consensus):
-            objects = _mostly_within(objects_in(self.picture, other), stirs)
+            objects = _mostly_within(objects_in(self.picture, other, _CLEARER), stirs)
             self.picture = _patched(self.picture, other, objects)
-        self._others = ()
 
 
 def emptiest(samples: list[Pixels]) -> Pixels:
     """The median of samples in one light, less what stands in it but not in every part of them."""
+    if len(samples) == 2:  # Their median would mix the colours of what is in either.
+        return _patched(samples[0], samples[1], objects_in(samples[0], samples[1], _CLEARER))
     picture = planes.median(samples)
     for first in range(0, len(samples) - 2, _RUN_SAMPLES - 1):
         part = planes.median(samples[first : first + _RUN_SAMPLES])
-        picture = _patched(picture, part, objects_in(picture, part))
+        picture = _patched(picture, part, objects_in(picture, part, _MUCH_CLEARER))
     return picture
 
 
@@ -86,8 +92,12 @@ def is_same_view(picture: Pixels, other: Pixels) -> bool:
     return bool(np.count_nonzero(different) < _OTHER_VIEW_SHARE * different.size)
 
 
-def objects_in(picture: Pixels, other: Pixels) -> Pixels:
-    """(height, width) 1 on and just around what stands in `picture` and not in `other`."""
+def objects_in(picture: Pixels, other: Pixels, clearer: float) -> Pixels:
+    """(height, width) 1 on and just around what stands in `picture` and not in `other`.
+
+    Args:
+        clearer: how many times stronger the edge along an outline has to be in `picture`.
+    """
     different = _differences(picture, other)
     here, there = _edges(picture), _edges(other)
     found = np.zeros_like(different)
@@ -104,7 +114,7 @@ def objects_in(picture: Pixels, other: Pixels) -> Pixels:
                 <= _LARGEST_OBJECT_SHARE * found.size
             ):
                 x, y = outline[:, 0].T
-                if here[y, x].sum() > _CLEARER * there[y, x].sum():
+                if here[y, x].sum() > clearer * there[y, x].sum():
                     cv2.drawContours(found, [outline], 0, 1, cv2.FILLED)
     return cv2.dilate(found, _MARGIN)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.boxes import extents
+from indexer.boxes import centres, extents
 from indexer.detect.blobs import Blobs
 from trackcore.arrays import Flags, Floats
 
@@ -13,6 +13,8 @@ _LEAST_FILL = 0.4
 # A car seen from above is as slim as a person, but has no neck or legs.
 _MOST_SOLIDITY = 0.93
 _LEAST_HEIGHT_PIXELS = 12
+_BORDER = 0.02
+_CELL_PIXELS = 24
 
 _TOLERANCE = 0.12
 _STEEPEST = 1.5
@@ -39,13 +41,15 @@ def learn_stature(blobs: Blobs, width: int, height: int) -> Stature | None:
 
     There is none on a road, or in a view from above, where people lie at any angle.
     """
-    inside = (blobs.boxes[:, :2] > 0) & (blobs.boxes[:, 2:] < (width, height))
-    blobs = blobs[inside.all(axis=1) & (extents(blobs.boxes).max(axis=1) >= _LEAST_HEIGHT_PIXELS)]
-    upright = blobs[_is_upright(blobs)]
-    if len(upright.areas) < _LEAST_EXAMPLES:
+    size = np.array([width, height])
+    margins = np.minimum(blobs.boxes[:, :2], size - blobs.boxes[:, 2:]) / size
+    is_sizeable = extents(blobs.boxes).max(axis=1) >= _LEAST_HEIGHT_PIXELS
+    blobs = blobs[(margins.min(axis=1) > _BORDER) & is_sizeable]
+    is_upright = _is_upright(blobs)
+    if np.count_nonzero(is_upright) < _LEAST_EXAMPLES:
         return None
-    (widths, heights), feet = extents(upright.boxes).T, upright.boxes[:, 3]
-    weights = np.sqrt(upright.areas) / np.sqrt(blobs.areas).sum()
+    boxes, weights = blobs.boxes[is_upright], _weights(blobs)[is_upright]
+    (widths, heights), feet = extents(boxes).T, boxes[:, 3]
 
     agrees = _consensus(feet, heights, weights)
     for _ in range(3):
@@ -66,6 +70,14 @@ def _is_upright(blobs: Blobs) -> Flags:
     is_slim = (widths > _SLIMNESS[0] * heights) & (widths < _SLIMNESS[1] * heights)
     is_filled = blobs.areas > _LEAST_FILL * widths * heights
     return is_slim & is_filled & (blobs.solidities < _MOST_SOLIDITY)
+
+
+def _weights(blobs: Blobs) -> Floats:
+    """Shares of the vote. Whatever stays in one place votes only once, however often it is seen."""
+    cells = np.column_stack([centres(blobs.boxes) // _CELL_PIXELS, np.log2(blobs.areas) // 1])
+    _, cell, counts = np.unique(cells @ (1e6, 1e3, 1), return_inverse=True, return_counts=True)
+    weights = np.sqrt(blobs.areas) / counts[cell]
+    return weights / weights.sum()
 
 
 def _consensus(feet: Floats, heights: Floats, weights: Floats) -> Flags:

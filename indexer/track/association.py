@@ -13,7 +13,7 @@ from trackcore.maths.kernel import kernel
 # object was seen, and much faster while its velocity is not known yet.
 _ALPHA = 0.14
 _ALPHA_A_SECOND = 0.6
-_ALPHA_A_SECOND_WHEN_NEW = 3.0
+_ALPHA_A_SECOND_WHEN_NEW = 5.0
 _SIZE_CHANGE = 0.25
 _GATE = 9.0
 _CLEAR_LEAD = 1.0

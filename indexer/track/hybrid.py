@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d, median_filter
 from indexer.boxes import around
 from indexer.detect.protocol import Detections
 from indexer.track.association import link_fragments
+from indexer.track.clutter import without_clutter
 from indexer.track.ends import extend_ends
 from indexer.track.fragments import join_fragments
 from indexer.track.table import DetectionTable
@@ -39,7 +40,8 @@ class HybridTracker(ABC):
 
     def track(self, frames: Sequence[Detections], aspect: float) -> list[Trajectory]:
         table = DetectionTable.of(frames, aspect)
-        tracks = join_fragments(table, link_fragments(table), self.predict)
+        fragments = without_clutter(table, link_fragments(table))
+        tracks = join_fragments(table, fragments, self.predict)
         trajectories = [self._trajectory(table, rows) for rows in tracks]
         return extend_ends(trajectories, table.frame_times)
 

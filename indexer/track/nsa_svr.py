@@ -8,7 +8,7 @@ from trackcore.arrays import Floats
 
 _STRETCH_POINTS = 32
 _MARGIN_POINTS = 8
-_SUPPLENESS_AHEAD = 0.01
+_SUPPLENESS_AHEAD = 0.005
 
 
 class NsaSvrTracker(HybridTracker):

@@ -13,9 +13,10 @@ EPSILON = 0.02
 """Misses up to this, in object sizes, cost nothing."""
 PENALTY = 0.5
 """C: the most that one point can pull."""
-BEND_SECONDS = 1.0
-"""The width of the Gaussian kernel."""
 
+_BEND_SECONDS = 1.0
+_TURN_SECONDS = 3.0
+_TURN_WEIGHT = 4.0
 _TOLERANCE = 0.01
 _MOST_STEPS = 2000
 
@@ -32,12 +33,17 @@ def regress(times: Floats, points: Floats, at: Floats, suppleness: float = 1.0) 
     times, at = times - middle, at - middle
     spread = times - times.sum() / len(times)
     velocity = spread @ points / (spread @ spread + 1e-3)
-    lags = (np.concatenate([times, at])[:, None] - times) / BEND_SECONDS
-    similarities = suppleness * np.exp(-0.5 * lags * lags)
+    similarities = suppleness * similarity(np.concatenate([times, at])[:, None] - times)
     misses = (points - times[:, None] * velocity).T.copy()
     weights = np.zeros_like(misses)
     intercepts = [fit(similarities, misses[axis], weights[axis]) for axis in (0, 1)]
     return similarities[len(times) :] @ weights.T + intercepts + at[:, None] * velocity
+
+
+def similarity(seconds_apart: Floats) -> Floats:
+    """The kernel: a narrow Gaussian for bends, and a wide one that carries a turn across a gap."""
+    squares = -0.5 * seconds_apart * seconds_apart
+    return np.exp(squares / _BEND_SECONDS**2) + _TURN_WEIGHT * np.exp(squares / _TURN_SECONDS**2)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from trackcore.maths.paths import diagonal_scale
 _LEAST_SIDE = 1e-3
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class DetectionTable:
     """One row for each detection, in order of time. Lengths are in picture diagonals.
 
@@ -59,6 +60,11 @@ class DetectionTable:
             looks=np.concatenate(looks, dtype=np.float64) if has_looks else boxes[:, :0],
             picture=diagonal_scale(aspect),
         )
+
+    @cached_property
+    def crowding(self) -> Floats:
+        """(n,) the share of each box that the others in its frame overlap."""
+        return (self.cover(self.boxes, self.frames) - 1).clip(0, 1)
 
     def cover(self, boxes: Floats, frames: Ints) -> Floats:
         """(m,) for each box, the shares of it that the detections in its frame overlap, summed."""

@@ -70,8 +70,7 @@ class TipReader:
     def __init__(self, table: DetectionTable, fragments: list[Ints], predict: Predict) -> None:
         self._table, self._predict = table, predict
         self._looks = _whitened(table.looks, fragments)
-        crowding = (table.cover(table.boxes, table.frames) - 1).clip(0, 1)
-        self._clearness = np.exp(-_CROWDING_PENALTY * crowding)
+        self._clearness = np.exp(-_CROWDING_PENALTY * table.crowding)
         self._known: dict[bytes, Floats] = {}
 
     def tails(self, fragments: list[Ints]) -> Tips:
