@@ -6,7 +6,6 @@ enough matches rank no worse than the bound, and so than any track that is left.
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
@@ -27,7 +26,8 @@ from trackcore.errors import InvalidInputError
 
 LONGEST_SKETCH = 20
 """In picture diagonals."""
-CANDIDATES = 2000
+CANDIDATES = 3500
+"""For a million tracks. Fewer lie near any sketch of a smaller camera."""
 MOST_PREFILTERED_MATCHES = 100
 _NARROWEST_PREFILTERED = 6
 _FIRST_DEVIATION = 0.02
@@ -87,8 +87,9 @@ class Inquiry:
     def _prefiltered(self, needed: int) -> list[Finding]:
         findings: list[Finding] = []
         tracks = max(sum(section.count for section in self.view.sections), 1)
+        wanted = CANDIDATES * (tracks / 1e6) ** 0.75
         for section in self.view.sections:
-            count = max(int(CANDIDATES * (section.count / tracks) ** 0.5), 20 * needed)
+            count = int(wanted * (section.count / tracks) ** 0.8) + 20 * needed
             if (windows := self._candidates(section, count)) is None:
                 findings.append(self._swept(section, needed, _nth_value(findings, needed), 0))
             else:
@@ -103,8 +104,9 @@ class Inquiry:
         """
         shard, selection, asked = section.shard, self._selection, count
         while shard.prefilter and asked <= _NARROWEST_PREFILTERED * count:
-            each = [shard.prefilter.candidates(matcher.sketch, asked) for matcher in self.matchers]
-            if not len(rows := reduce(np.union1d, each)):
+            each = [matcher.candidates(shard.prefilter, asked) for matcher in self.matchers]
+            rows = np.sort(np.concatenate(each))
+            if not len(rows := rows[np.diff(rows, prepend=-1) > 0]):
                 return None
             windows = selection.passing(
                 shard, selection.windows(shard, selection.among(section, rows))

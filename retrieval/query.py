@@ -70,31 +70,42 @@ class Request(BaseModel):
 class Trip(Request):
     """A row of the table of counts: the first and the last saved place that a track met."""
 
-    origin: Name | None = Field(None, description="Null: it met no place on its way in.")
-    destination: Name | None = Field(None, description="Null: it met no place on its way out.")
-    places: PlaceNames = Field((), description="The places that count; by default, all.")
+    origin: Name | None = Field(default=None, description="Null: it met no place on its way in.")
+    destination: Name | None = Field(
+        default=None, description="Null: it met no place on its way out."
+    )
+    places: PlaceNames = Field(default=(), description="The places that count; by default, all.")
 
 
 class Filters(Request):
     """Which of a camera's tracks to consider."""
 
-    camera: str | None = Field(None, description="Needed when the archive has several cameras.")
-    since: Instant | None = Field(None, description="In the camera's time zone, if it names none.")
-    until: Instant | None = Field(None, description="The first moment that is left out.")
+    camera: str | None = Field(
+        default=None, description="Needed when the archive has several cameras."
+    )
+    since: Instant | None = Field(
+        default=None, description="In the camera's time zone, if it names none."
+    )
+    until: Instant | None = Field(default=None, description="The first moment that is left out.")
     time_of_day: Annotated[tuple[time, time], AfterValidator(_hours_of_a_day)] | None = Field(
-        None, description="From and until, in the camera's time zone. It may span midnight."
+        default=None, description="From and until, in the camera's time zone. It may span midnight."
     )
-    video: Id | str | None = Field(None, description="A video's id, or its name if that is unique.")
+    video: Id | str | None = Field(
+        default=None, description="A video's id, or its name if that is unique."
+    )
     seconds: Annotated[tuple[Amount, Amount], AfterValidator(_rising)] | None = Field(
-        None, description="From and until, counted from the start of the video."
+        default=None, description="From and until, counted from the start of the video."
     )
-    min_speed: Amount | None = Field(None, description="Mean, in picture diagonals a second.")
+    min_speed: Amount | None = Field(
+        default=None, description="Mean, in picture diagonals a second."
+    )
     max_speed: Amount | None = None
     min_size: Amount | None = Field(
-        None, description="The side of a square as large as the mean box, in picture diagonals."
+        default=None,
+        description="The side of a square as large as the mean box, in picture diagonals.",
     )
     max_size: Amount | None = None
-    route: str | None = Field(None, description="Only tracks on the route of this name.")
+    route: str | None = Field(default=None, description="Only tracks on the route of this name.")
 
     @model_validator(mode="after")
     def _ranges_rise(self) -> Self:
@@ -112,36 +123,59 @@ class Query(Filters):
     best first, and without one in the order of time.
     """
 
-    path: Sketch | None = Field(None, description="The way that something went, as points [x, y].")
-    like_track: Id | None = Field(None, description="Use this track's path as the sketch.")
+    path: Sketch | None = Field(
+        default=None, description="The way that something went, as points [x, y]."
+    )
+    like_track: Id | None = Field(default=None, description="Use this track's path as the sketch.")
     direction: Literal["drawn", "either"] = "drawn"
     tolerance: float = Field(
-        0.04, ge=0.001, le=0.2, description="How far a close match strays, in picture diagonals."
+        default=0.04,
+        ge=0.001,
+        le=0.2,
+        description="How far a close match strays, in picture diagonals.",
     )
     extent: Literal["auto", "whole", "part"] = Field(
-        "auto",
+        default="auto",
         description="Whether the sketch is a whole journey or any part of one. `auto` takes both, "
         "and prefers whole journeys where the sketch ends at places where tracks usually do.",
     )
-    anywhere: bool = Field(False, description="Match the sketch's shape anywhere in the picture.")
-    right: Marks = Field((), description="Tracks that were good matches: rank their like higher.")
-    wrong: Marks = Field((), description="Tracks to leave out, and to rank their like lower.")
+    anywhere: bool = Field(
+        default=False, description="Match the sketch's shape anywhere in the picture."
+    )
+    right: Marks = Field(
+        default=(), description="Tracks that were good matches: rank their like higher."
+    )
+    wrong: Marks = Field(
+        default=(), description="Tracks to leave out, and to rank their like lower."
+    )
 
-    area: AreaOrName | None = Field(None, description="Was in this area: corners, or a saved name.")
-    dwell_seconds: Amount | None = Field(None, description="Stayed in `area` at least this long.")
-    then_area: AreaOrName | None = Field(None, description="Went on to this area after `area`.")
-    line: LineOrName | None = Field(None, description="Crossed this line: ends, or a saved name.")
+    area: AreaOrName | None = Field(
+        default=None, description="Was in this area: corners, or a saved name."
+    )
+    dwell_seconds: Amount | None = Field(
+        default=None, description="Stayed in `area` at least this long."
+    )
+    then_area: AreaOrName | None = Field(
+        default=None, description="Went on to this area after `area`."
+    )
+    line: LineOrName | None = Field(
+        default=None, description="Crossed this line: ends, or a saved name."
+    )
     crossing: Literal["either", "left_to_right", "right_to_left", "wrong_way"] = Field(
-        "either",
+        default="either",
         description="Which way across `line`, looking from its first point to its second. "
         "`wrong_way` is against a saved line's permitted direction.",
     )
     trip: Trip | None = None
 
-    close_only: bool = Field(False, description="Leave out matches beyond the tolerance.")
-    offset: int = Field(0, ge=0, le=10**9, description="How many of the best matches to skip.")
-    limit: int = Field(20, ge=1, le=MOST_MATCHES, description="How many matches to return.")
-    exact: bool = Field(False, description="Consider every track, and count the close matches.")
+    close_only: bool = Field(default=False, description="Leave out matches beyond the tolerance.")
+    offset: int = Field(
+        default=0, ge=0, le=10**9, description="How many of the best matches to skip."
+    )
+    limit: int = Field(default=20, ge=1, le=MOST_MATCHES, description="How many matches to return.")
+    exact: bool = Field(
+        default=False, description="Consider every track, and count the close matches."
+    )
 
     @property
     def has_sketch(self) -> bool:

@@ -44,7 +44,9 @@ class Spans:
     def __getitem__(self, chosen: Ints | Flags) -> Self:
         if chosen.dtype == np.bool_:
             chosen = np.flatnonzero(chosen)
-        return type(self)(*(c[chosen] for c in (self.rows, self.starts, self.ends, self.values)))
+        return type(self)(
+            self.rows[chosen], self.starts[chosen], self.ends[chosen], self.values[chosen]
+        )
 
     def valued(self, values: Floats) -> Self:
         return type(self)(self.rows, self.starts, self.ends, values)

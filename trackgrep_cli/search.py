@@ -176,7 +176,7 @@ def _print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_ske
 
 
 def _print_matches(matches: list[trackgrep.Match], zones: dict[str, str], has_sketch: bool) -> None:
-    columns = {
+    columns: dict[str, list[object]] = {
         "track": [match.track for match in matches],
         "score": [f"{match.score:.2f}" if has_sketch else None for match in matches],
         "camera": [match.camera if len(zones) > 1 else None for match in matches],

@@ -76,7 +76,7 @@ class Axis:
         """None where nothing was recorded, since a zero would claim that nobody came."""
         counts = np.bincount(places[places != UNDATED], minlength=len(self.footage_seconds))
         is_known = (counts > 0) | (self.footage_seconds > 0)
-        return np.where(is_known, counts.astype(object), None).tolist()
+        return np.ma.masked_array(counts, ~is_known).tolist()
 
 
 def _edges(first: float, last: float, length: float, zone: ZoneInfo | None) -> Floats:

@@ -42,7 +42,7 @@ class Census:
             most=MOST_DEFAULT_INTERVALS,
             length=self._query.interval_seconds,
         )
-        nothing = [np.empty(0, np.int64)]
+        nothing: list[Ints] = [np.empty(0, np.int64)]
         trips: dict[tuple[int, int], list[Ints]] = defaultdict(list)
         crossings = {(line, way): list(nothing) for line in self._lines() for way in WAYS}
         for shard, windows, events in self._events():
@@ -72,7 +72,7 @@ class Census:
                 self._crossing_counts(line, way, np.concatenate(places), axis)
                 for (line, way), places in crossings.items()
             ],
-            undated=sum(np.count_nonzero(places == UNDATED) for places in trip_places.values()),
+            undated=sum(int((places == UNDATED).sum()) for places in trip_places.values()),
             searched=view.searched,
         )
 

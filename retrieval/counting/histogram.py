@@ -24,6 +24,6 @@ def histogram_of(inquiries: list[Inquiry]) -> Histogram:
         dated=axis.dated,
         intervals=axis.intervals(),
         counts=axis.counts(places),
-        undated=np.count_nonzero(places == UNDATED),
+        undated=int((places == UNDATED).sum()),
         searched=searched_in([inquiry.view for inquiry in inquiries]),
     )

@@ -16,7 +16,8 @@ class Place(Request):
     line: Line | None = None
     area: Area | None = None
     permitted: Way | None = Field(
-        None, description="The right way across a line, looking from its first point to its second."
+        default=None,
+        description="The right way across a line, looking from its first point to its second.",
     )
 
     @model_validator(mode="after")
@@ -31,9 +32,12 @@ class Place(Request):
 class CountQuery(Filters):
     """Which tracks to count, between which saved places, in intervals of what length."""
 
-    places: PlaceNames = Field((), description="By default, all of the camera's.")
+    places: PlaceNames = Field(default=(), description="By default, all of the camera's.")
     interval_seconds: float | None = Field(
-        None, ge=1, le=366 * 86400, description="By default, a round length that suits the footage."
+        default=None,
+        ge=1,
+        le=366 * 86400,
+        description="By default, a round length that suits the footage.",
     )
 
 

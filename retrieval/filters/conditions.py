@@ -116,7 +116,7 @@ def _crossed(line: Points | str, crossing: str, view: CameraView) -> Crossed:
     ends = saved.line if saved else line
     if not isinstance(ends, tuple):
         raise InvalidInputError(f'line: "{line}" is an area, not a line')
-    ways: dict[str, int | None] = {"either": None, **WAYS}
+    ways = {"either": None} | WAYS
     if saved and saved.permitted:
         ways["wrong_way"] = -WAYS[saved.permitted]
     if crossing not in ways:

@@ -51,7 +51,7 @@ class LineTest:
     def nearby(self, shard: Shard) -> Bits:
         spacing = CELL / 2
         count = int(math.dist(*self._ends) / spacing) + 2
-        return shard.grid.near(np.linspace(*self._ends, count), spacing)
+        return shard.grid.near(np.linspace(self._ends[0], self._ends[1], count), spacing)
 
     def events(self, shard: Shard, rows: Ints) -> Spans:
         """Each moment of crossing, by row and then by time. Its value is one of `WAYS`."""

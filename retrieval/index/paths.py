@@ -63,7 +63,7 @@ class Paths:
         return np.sqrt(gaps[..., 0] ** 2 + gaps[..., 1] ** 2)
 
 
-def offsets_of(sizes: Ints | list[int]) -> Ints:
+def offsets_of(sizes: Ints | Flags | list[int]) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 

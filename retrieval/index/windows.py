@@ -1,45 +1,50 @@
-"""The prefilter: FAISS indexes over stretches of outlines, one for each of a few lengths."""
+"""The prefilter: FAISS indexes over stretches of outlines of a few lengths, and over journeys."""
 
+import importlib
 import math
 from functools import cache
 from typing import Any
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.index.paths import STEP, UNIT, Paths
 from retrieval.matching.ssdm import HEADING_WEIGHT
+from retrieval.routes.shapes import shape_of, shapes_of
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
 
+# Typed loosely, since the stubs that come with FAISS lack several of its names.
+faiss: Any = importlib.import_module("faiss")
+
 STRIDES = {7: 3, 12: 4, 18: 4, 26: 5, 38: 7}
 """For each length of window, in samples, how many samples apart a track's windows start."""
+WHOLE = 0
+"""Stands for the length of the index with one shape for each track."""
 _TERMS = 4
 _FEWEST_WINDOWS = 1000
+_OVERHANG = 3
+"""A window may reach this many samples past the sketch, which is continued straight on."""
 _MOST_POSITIONS = 10
 _LISTS_PROBED = 4
 
 
 def build(outlines: Paths) -> dict[int, NDArray[np.uint8]]:
-    """A serialised index for each length of which there are many windows."""
-    indexes = {}
+    """A serialised index for whole journeys, and for each length that many windows have."""
+    every_row = np.arange(len(outlines.offsets) - 1)
+    indexes = {WHOLE: _serialised(shapes_of(outlines, every_row), every_row)}
     for length, stride in STRIDES.items():
         rows, starts = _windows(outlines.offsets, length, stride)
-        if len(rows) < _FEWEST_WINDOWS:
-            continue
-        vectors = _described(outlines.points, starts, length)
-        lists = int(math.sqrt(len(rows)) / 2)
-        index = faiss.index_factory(2 * _TERMS, f"IVF{lists},SQ8")
-        index.cp.niter, index.cp.max_points_per_centroid = 8, 64
-        index.train(vectors)
-        index.add_with_ids(vectors, rows)
-        indexes[length] = faiss.serialize_index(index)
+        if len(rows) >= _FEWEST_WINDOWS:
+            indexes[length] = _serialised(_described(outlines.points, starts, length), rows)
     return indexes
 
 
 class Prefilter:
-    """Searches serialised indexes in place, so that mapped ones take no memory of their own."""
+    """Searches serialised indexes in place, so that mapped ones take no memory of their own.
+
+    It returns rows in no order, some of them twice, and -1 for each that it lacks.
+    """
 
     def __init__(self, serialised: dict[int, NDArray[np.uint8]]) -> None:
         self._serialised = serialised  # FAISS points into these, so they must be kept alive.
@@ -51,24 +56,45 @@ class Prefilter:
             for length, content in serialised.items()
         }
 
-    def candidates(self, sketch: Floats, count: int) -> Ints:
-        """About `count` rows with a stretch like one of the sketch; none if it is too short."""
-        # Only with a stride to spare is some position sure to be in step with a track's windows.
-        fitting = [n for n in self._indexes if n + STRIDES[n] - 1 <= len(sketch)]
-        if not fitting:
-            return np.empty(0, np.int64)
-        length = max(fitting)
-        spare = len(sketch) - length
-        starts = np.linspace(0, spare, min(spare + 1, _MOST_POSITIONS)).round()
-        points = np.rint(sketch[:, :2] / UNIT).astype(np.uint16)
+    def window_for(self, sketch: Floats) -> int | None:
+        """The longest with a stride to spare, so that some position is in step with each track."""
+        room = len(sketch) + 2 * _OVERHANG
+        return max((n for n in self._indexes if n and n + STRIDES[n] - 1 <= room), default=None)
+
+    def with_a_stretch_like(self, sketch: Floats, length: int, count: int) -> Ints:
+        """The sketch has its headings."""
+        beyond = STEP * np.arange(1, _OVERHANG + 1)[:, None]
+        before, after = (
+            sketch[0, :2] - beyond * sketch[0, 2:],
+            sketch[-1, :2] + beyond * sketch[-1, 2:],
+        )
+        continued = np.concatenate([before[::-1], sketch[:, :2], after])
+        points = (continued.clip(0, 1) / UNIT).astype(np.uint16)
         points.flags.writeable = False
-        vectors = _described(points, starts.astype(np.int64), length)
+        spare = len(points) - length
+        positions = min(spare + 1, _MOST_POSITIONS)
+        starts = np.arange(positions) * spare // (positions - 1)
+        return self._nearest(length, _described(points, starts, length), count // positions)
+
+    def with_a_journey_like(self, sketch: Floats, count: int) -> Ints:
+        return self._nearest(WHOLE, shape_of(sketch)[None], count)
+
+    def _nearest(self, length: int, vectors: Floats, count: int) -> Ints:
+        index = self._indexes[length]
+        lists = _LISTS_PROBED + 4 * count * index.nlist // index.ntotal
         faiss.omp_set_num_threads(1)  # For this thread only. A server has enough threads already.
-        index, each = self._indexes[length], count // len(starts)
-        lists = _LISTS_PROBED + 4 * each * index.nlist // index.ntotal
-        _, rows = index.search(vectors, each, params=faiss.SearchParametersIVF(nprobe=lists))
-        rows = np.sort(rows.ravel())
-        return rows[np.diff(rows, prepend=-1) > 0]
+        return index.search(vectors, count, params=faiss.SearchParametersIVF(nprobe=lists))[
+            1
+        ].ravel()
+
+
+def _serialised(vectors: Floats, rows: Ints) -> NDArray[np.uint8]:
+    lists = min(int(math.sqrt(len(rows)) / 2), len(rows) // 64)
+    index = faiss.index_factory(vectors.shape[1], f"IVF{lists},SQ8")
+    index.cp.niter, index.cp.max_points_per_centroid = 8, 64
+    index.train(vectors)
+    index.add_with_ids(vectors, rows)
+    return faiss.serialize_index(index)
 
 
 def _windows(offsets: Ints, length: int, stride: int) -> tuple[Ints, Ints]:

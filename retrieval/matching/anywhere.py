@@ -46,5 +46,5 @@ def _slide(
             misfit = squares - (sum_x * sum_x + sum_y * sum_y) * share
             if misfit < least:
                 least, best_x, best_y = misfit, sum_x, sum_y
-        out[n, 0] = np.sqrt(max(least, 0) * share) * UNIT
+        out[n, 0] = np.sqrt(abs(least) * share) * UNIT
         out[n, 1], out[n, 2] = best_x * share * UNIT, best_y * share * UNIT

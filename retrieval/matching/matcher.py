@@ -6,6 +6,10 @@ journey, that is ends that lie elsewhere, and another route. It is also a likene
 were marked wrong.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from retrieval.index.shard import Shard
@@ -20,11 +24,15 @@ from retrieval.view import CameraView
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
 
+if TYPE_CHECKING:
+    from retrieval.index.windows import Prefilter
+
 END_WEIGHT = 0.3
 OFF_ROUTE_FACTOR = 5.0
 WRONG_FACTOR = 3.0
 GREATEST_FACTOR = 12.0
 """Distance over deviation. So a track that fits far better than the rest cannot be buried."""
+_JOURNEY_SHARES = (0.03, 0.4)
 HALF_SCORE_DISTANCE = 0.05
 LONGEST_STEP_SECONDS = 5.0
 """A wait at either end of a match is cut down to this."""
@@ -48,6 +56,17 @@ class Matcher:
             self.route = self._feedback.route(self.route)
         trust = 0 if self.route == NO_ROUTE else 1 if query.right else self._wholeness
         self._off_route_factor = 1 + trust * (OFF_ROUTE_FACTOR - 1)
+
+    def candidates(self, prefilter: Prefilter, count: int) -> Ints:
+        """About `count` rows from the prefilter, or none if the sketch is too short for it."""
+        if (length := prefilter.window_for(self.sketch)) is None:
+            return np.empty(0, np.int64)
+        # A track that is shorter than the window can be found only as a whole.
+        share = np.interp(self._wholeness, (0, 0.5), _JOURNEY_SHARES)
+        return np.append(
+            prefilter.with_a_journey_like(self.sketch, int(share * count) + 1),
+            prefilter.with_a_stretch_like(self.sketch, length, int((1 - share) * count)),
+        )
 
     def match(self, shard: Shard, windows: Spans, needed: int) -> Matched:
         """The close tracks, and the `needed` best of the tracks that may be shown."""

@@ -130,7 +130,7 @@ def _align_all(
 
 @kernel
 def _sweep(
-    sketch: Floats, scratch: Floats, end: int, heading_weight: float, density_weight: float
+    sketch: Floats, scratch: Floats, end: np.uint64, heading_weight: float, density_weight: float
 ) -> tuple[Floats, Floats]:
     """The least cost of ending on each sample, and the sample on which that alignment began.
 

@@ -40,7 +40,7 @@ def route_list(view: CameraView) -> RouteList:
     return RouteList(
         camera=view.camera.name,
         routes=sorted(routes, key=lambda route: -route.tracks),
-        tracks_on_no_route=np.count_nonzero(labels == NO_ROUTE),
+        tracks_on_no_route=int((labels == NO_ROUTE).sum()),
         dated=axis.dated,
         intervals=axis.intervals(),
         lost_corrections=_lost_corrections(view),

@@ -17,7 +17,7 @@ places = Table(
 
 def every(db: Connection, camera_id: int) -> dict[str, dict[str, Any]]:
     """Each place's figure by its name, in the order of the names."""
-    rows = db.execute(select(places.c["name", "figure"]).where(places.c.camera_id == camera_id))
+    rows = db.execute(select(*places.c["name", "figure"]).where(places.c.camera_id == camera_id))
     return dict(sorted((row.name, row.figure) for row in rows))
 
 

@@ -65,7 +65,7 @@ class Correction:
 def namings(db: Connection, camera_id: int) -> list[Naming]:
     own = route_names.c
     rows = db.execute(
-        select(own["name", "imported_name", "examples"])
+        select(*own["name", "imported_name", "examples"])
         .where(own.camera_id == camera_id)
         .order_by(own.id)
     )
@@ -76,7 +76,7 @@ def corrections(db: Connection, camera_id: int) -> list[Correction]:
     """Oldest first."""
     own = route_corrections.c
     rows = db.execute(
-        select(own["name", "video_sha256", "seconds", "x", "y"])
+        select(*own["name", "video_sha256", "seconds", "x", "y"])
         .where(own.camera_id == camera_id)
         .order_by(own.id)
     )
