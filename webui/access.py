@@ -68,8 +68,7 @@ class Gate:
         own_names = [host, socket.gethostname()] if self._is_exposed else []
         self._names = {name.lower() for name in [*own_names, *allowed_hosts]}
         self._invitations: set[str] = set()
-        # Browsers share cookies between the ports of a host, so each server names its own, and
-        # the value is not the token, which a server on another port would learn.
+        # Browsers share cookies between the ports of a host, so each server names its own.
         digest = hashlib.sha256(f"cookie {token}".encode()).hexdigest()
         self._cookie_name, self._cookie = f"trackgrep-{digest[:8]}", digest[8:]
 

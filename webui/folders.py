@@ -1,7 +1,7 @@
 """The only places from which the server takes new footage."""
 
+import itertools
 import os
-import secrets
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -46,22 +46,21 @@ class Folders:
         return sorted({*self.allowed, *inner})[:MOST_LISTED_FOLDERS]
 
     def save_upload(self, name: str, content: IO[bytes]) -> Path:
-        """Keep a file under its own name, which may hold its date, in a new folder."""
-        folder = self._uploads / secrets.token_hex(8)
-        folder.mkdir(parents=True)
+        """Keep a file under its own name, which may hold its date, or else a numbered one."""
+        self._uploads.mkdir(exist_ok=True)
+        path = _claimed(self._uploads / name)
         try:
-            with (folder / name).open("xb") as file:
+            with path.open("wb") as file:
                 shutil.copyfileobj(content, file)
         except BaseException:
-            shutil.rmtree(folder)
+            path.unlink()
             raise
-        return folder / name
+        return path
 
     def drop_upload(self, file: Path) -> None:
         """Delete a file if it is an upload. Any other footage is left alone."""
-        if file.resolve().parent.parent == self._uploads and file.is_file():
+        if file.parent == self._uploads and file.is_file():
             file.unlink()
-            file.parent.rmdir()
 
     def _holds(self, path: Path) -> bool:
         target = Path(os.path.realpath(path))
@@ -80,3 +79,15 @@ class Folders:
             self._refuse_outside(link, f"the target of the link {link}")
             if link.is_dir() and link.resolve() not in visited:
                 self._refuse_links_out(link.resolve(), visited)
+
+
+def _claimed(wanted: Path) -> Path:
+    """A new, empty file with this name or, if that is taken, the next numbered one."""
+    path, numbers = wanted, itertools.count(2)
+    while True:
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            path = wanted.with_stem(f"{wanted.stem} ({next(numbers)})")
+        else:
+            return path

@@ -1,6 +1,9 @@
+import io
+
 import pytest
 
 from tests.webui.serving import wait_for
+from webui.folders import Folders
 
 
 def finished(client, response):
@@ -19,15 +22,23 @@ def test_an_upload_is_kept_under_a_harmless_name_and_indexed(client, sqlite_arch
     assert finished(client, upload)["state"] == "done"
     (video,) = client.get("/api/v1/status").json["videos"]
     assert (video["camera"], video["started_at"]) == ("door", "2026-03-02T09:00:00Z")
-    assert [str(file) for file in sqlite_archive.folder.glob("uploads/*/*")] == video["files"]
+    assert [str(file) for file in sqlite_archive.folder.glob("uploads/*")] == video["files"]
     assert client.delete(f"/api/v1/videos/{video['id']}").status_code == 204
     assert list(sqlite_archive.folder.glob("uploads/*")) == []
 
 
 def test_an_upload_that_is_no_video_is_reported_and_dropped(client, sqlite_archive):
-    job = finished(client, client.post("/api/v1/uploads?name=a.mp4", data=b"not a video"))
+    job = finished(
+        client, client.post("/api/v1/uploads?name=" + "東" * 250 + ".mp4", data=b"not a video")
+    )
     assert "not a video" in job["report"]["failed"][0]["reason"]
     assert list(sqlite_archive.folder.glob("uploads/*")) == []
+
+
+def test_an_upload_never_overwrites_another(tmp_path):
+    folders = Folders([], tmp_path / "uploads")
+    saved = [folders.save_upload("a.mp4", io.BytesIO(bytes([n]))) for n in range(3)]
+    assert [file.read_bytes() for file in saved] == [b"\0", b"\1", b"\2"]
 
 
 def test_a_cancelled_job_stops_and_the_next_one_runs(client, footage):

@@ -46,13 +46,12 @@ def write_cut(path: Path, footage: Footage, frames: Ints, *, hide_run_up: bool =
     )
     numbers = footage.packets.frames[rows]
     shown, decoded = _stamps(footage, numbers, frames[0] if hide_run_up else 0)
+    options = {"movflags": "+faststart"} if path.suffix == ".mp4" else {}
     try:
         with (
             open_stream(footage.path) as source,
             published(path) as draft,
-            av.open(
-                f"file:{draft.absolute()}", "w", options={"movflags": "+faststart"}
-            ) as container,
+            av.open(f"file:{draft.absolute()}", "w", options=options) as container,
         ):
             copy = container.add_stream_from_template(source, opaque=True)
             for (_, packet), pts, dts in zip(

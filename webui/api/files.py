@@ -10,6 +10,8 @@ from flask import Response, request, send_file
 
 Chunk = TypeVar("Chunk", bytes, str)
 
+_LONGEST_NAME_BYTES = 200
+
 
 def cached_file(path: Path, media_type: str, name: str) -> Response:
     """A file of the cache, with Range. Its name tells its content; its time changes with use."""
@@ -41,4 +43,5 @@ def streamed(chunks: Iterator[Chunk], media_type: str, name: str | None = None) 
 
 def plain_name(name: str) -> str:
     """A name from a user's text that is one harmless file name on every system."""
-    return re.sub(r"[^\w.-]+", "-", name).strip("-.")[-120:] or "file"
+    shortened = name.encode(errors="replace")[-_LONGEST_NAME_BYTES:].decode(errors="ignore")
+    return re.sub(r"[^\w.-]+", "-", shortened).strip("-.") or "file"

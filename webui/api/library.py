@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from flask import request
 from pydantic import BaseModel, Field
 
-from trackgrep import NotFoundError, Status
+from trackgrep import ConflictError, NotFoundError, Status
 from webui.api.endpoints import Input, Section, limit_body
 from webui.api.files import plain_name
 from webui.jobs import Job
@@ -87,7 +87,11 @@ def index_upload(options: UploadOptions) -> Job:
         if file not in used:
             folders.drop_upload(file)
 
-    return site().jobs.start([file], options.camera, then=drop_if_unused)
+    try:
+        return site().jobs.start([file], options.camera, then=drop_if_unused)
+    except ConflictError:
+        folders.drop_upload(file)
+        raise
 
 
 @section.route("GET", "/jobs")

@@ -82,7 +82,7 @@ def test_cameras_are_merged_split_and_picked(hall, visit):
     press(page, "Merge")
     expect(page.get_by_role("article")).to_have_count(1)
     edit_camera(page, "yard", "Split off some videos")
-    page.get_by_label("hall.mp4").check()
+    page.get_by_role("checkbox", name="hall.mp4").check()
     page.get_by_label("Their camera's name").fill("door")
     press(page, "Split")
     expect(page.get_by_role("row", name="hall.mp4")).to_contain_text("door")

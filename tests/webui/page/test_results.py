@@ -104,7 +104,7 @@ def test_each_count_leads_to_its_clips(page):
     page.get_by_role("link", name="west → east, in all: 2").click()
     expect_close(page, 1, 2)
     page.go_back()
-    page.get_by_label("Interval").select_option("10")
+    page.get_by_role("combobox", name="Interval").select_option("10")
     page.get_by_role("link", name="east → west, 2 Mar 2026, 09:00:00 to 09:00:10: 1").click()
     expect_close(page, 3)
 

@@ -10,7 +10,7 @@ import { conditionChips } from "./conditions.js";
 import { filterChips, filterMenu } from "./filters.js";
 import { savedMenu } from "./saved.js";
 import { asksSomething, hovered, matches, playing, results } from "./session.js";
-import { likedTrack, shapesOf } from "./shapes.js";
+import { DEFAULT_TOLERANCE, likedTrack, shapesOf } from "./shapes.js";
 import { clear, lacksSecondArea, reversal, TOOLS } from "./tools.js";
 
 const UNDERLAYS = { heat: "Heat map of movement", routes: "Common routes", none: "Nothing" };
@@ -68,7 +68,8 @@ function chips() {
   watch([query, tool], (asked, chosen) => {
     // The slider must outlive the changes that it makes while it is dragged.
     const key = JSON.stringify([{ ...asked, tolerance: null }, chosen]);
-    if (key === shown && document.activeElement.dataset.key === "tolerance") return;
+    const slider = element.querySelector("[type=range]");
+    if (slider && key === shown) return (slider.value = asked.tolerance ?? DEFAULT_TOLERANCE);
     shown = key;
     refill(
       element,
@@ -121,7 +122,7 @@ function beneath() {
 }
 
 function onKey(event, surface) {
-  if (view.value !== "search" || isTyping(event)) return;
+  if (view.value !== "search" || playing.value || isTyping(event)) return;
   const isCommand = event.ctrlKey || event.metaKey;
   if (isCommand && event.key === "z") undo();
   else if (!isCommand && event.key === "r") edit(reversal(query.value));

@@ -21,8 +21,7 @@ export function filterMenu() {
 
 export function filterChips(asked) {
   const { since, until, time_of_day: hours, video, seconds, route } = asked;
-  const moment = (text) =>
-    Number.isNaN(Date.parse(text)) ? text : dayAndTime(text, camera.value.time_zone);
+  const moment = (text) => (isAbsolute(text) ? dayAndTime(text, camera.value.time_zone) : text);
   const videoName = status.value.videos.find(({ id }) => id === video)?.name ?? video;
   const inVideo = (time) => (time === END_OF_ANY_VIDEO ? "the end" : clockTime(time));
   return [
@@ -104,13 +103,20 @@ function form() {
 
 function momentField(label, name) {
   const zone = camera.value.time_zone;
-  const value = query.value[name] && toWallClock(query.value[name], zone);
-  const onchange = ({ target }) =>
-    edit({ [name]: target.value ? fromWallClock(target.value, zone) : null });
-  return field(
-    label,
-    h("input", { type: "datetime-local", step: 1, min: "1900-01-01T00:00", value, onchange }),
-  );
+  const given = query.value[name];
+  const onchange = ({ target }) => {
+    // A year passes through 2, 20 and 202 as it is typed.
+    if (target.validity.valid)
+      edit({ [name]: target.value ? fromWallClock(target.value, zone) : null });
+  };
+  const limits = { min: "1900-01-02T00:00", max: "2200-01-01T00:00", step: 1 };
+  const value = isAbsolute(given) ? toWallClock(given, zone) : given;
+  return field(label, h("input", { type: "datetime-local", ...limits, value, onchange }));
+}
+
+/** A time without a zone, as one saved by a script, is already the camera's. */
+function isAbsolute(text) {
+  return /(Z|[+-]\d\d:\d\d)$/.test(text) && !Number.isNaN(Date.parse(text));
 }
 
 function shareField(label, name) {

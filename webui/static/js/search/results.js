@@ -48,7 +48,7 @@ export function resultsPanel() {
       !hasMore(),
     ];
   });
-  watch([results, tally, camera], (shown, _, current) => {
+  watch([results, camera, tally, isSearching], (shown, current) => {
     if (!current) return;
     panel.style.setProperty("--aspect", current.width / current.height);
     fill(title, headline(shown, current));
@@ -82,7 +82,7 @@ function showCards(cards, close, others) {
 
 /** A number, and above all "nobody", is given only once every track has been considered. */
 function headline(shown, current) {
-  if (!shown) return counted(current.tracks, "track");
+  if (!shown) return isSearching.value ? "Searching…" : counted(current.tracks, "track");
   if (shown.problem) return "No search";
   const total = closeTotal();
   if (total === null) return "Best matches";

@@ -15,12 +15,18 @@ import { hovered } from "./session.js";
 
 export function routeList() {
   const list = h("ul.routes");
+  const lost = h("small");
   const heading = h("h3.divider", {}, "Common routes");
   watch([routes], (answer) => {
     heading.hidden = !answer?.routes.length;
+    const count = answer?.lost_corrections.length;
+    fill(
+      lost,
+      count > 0 && `${counted(count, "corrected track")} could not be found after indexing again.`,
+    );
     fill(list, answer?.routes.map(row));
   });
-  return h("div", {}, heading, list);
+  return h("div", {}, heading, list, lost);
 }
 
 /** The choices of a menu that puts a match's track on another route. */
