@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 
 from indexer.formats.reading import read_sightings
 from indexer.formats.sightings import Sightings, TrackFormat
+from indexer.linking import mend
 from indexer.run.probe import Probe
 from indexer.run.starts import start_of
 from trackcore.arrays import Pixels
@@ -78,7 +79,7 @@ class Imported:
 
 def import_source(db: Connection, source: TrackSource, settings: ImportSettings) -> Imported:
     rows, footage = source.sightings, settings.footage
-    camera = cameras.find(db, settings.camera)
+    camera = cameras.find_by_any_name(db, settings.camera)
     size = _checked_size(rows, settings, camera)
     clock = _clock(rows, settings)
     camera = camera or cameras.add(db, settings.camera, *size)
@@ -112,7 +113,7 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
         )
     video = _dated(db, video, source, settings, camera)
 
-    earlier = _earlier_imports(db, video, source)
+    earlier = _earlier_imports(db, video, source, settings.replace)
     if same := next((v for v in earlier if replace(v, id=0, name=video.name) == video), None):
         count = tracks.count_in_video(db, same.id)
         return Imported(same.id, same.name, camera.name, count, False, fps_assumed)
@@ -131,6 +132,7 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
     if location := Location.of(footage.path) if footage else source.location:
         locations.save(db, location, video.id)
     added = tracks.replace(db, camera, video.id, _tracks(rows, size, clock))
+    mend(db, camera, video)
     if footage and camera.id not in cameras.with_pictures(db):
         from indexer.survey import camera_picture
 
@@ -154,21 +156,32 @@ def _dated(
     location = Location.of(footage.path) if footage else Location(Path(source.name), 0, 0)
     probe = Probe(location, video.sha256, video.seconds, footage.created_at if footage else None)
     known = videos.with_content(db, video.sha256)
-    started_at, origin = start_of(probe, camera.time_zone, settings.start, known)
+    started_at, origin = start_of(
+        probe, camera.time_zone, settings.start or source.sightings.start, known
+    )
     return replace(video, started_at=started_at, start_source=origin)
 
 
-def _earlier_imports(db: Connection, video: Video, source: TrackSource) -> list[Video]:
-    """Imports that this one would double: of the same video, the same rows or the same file."""
+def _earlier_imports(
+    db: Connection, video: Video, source: TrackSource, by_name: bool
+) -> list[Video]:
+    """Imports that this one would double: of the same video, the same rows or the same file.
+
+    Arrays have no file, so with `by_name` their name stands for it.
+    """
+    name = source.name if by_name and source.location is None else None
     at_path = source.location and locations.video_at(db, source.location.path)
-    of_file = _file_digest(videos.get(db, at_path)) if at_path else None
+    of_file = file_digest(videos.get(db, at_path)) if at_path else None
     return [
         old
         for old in videos.every(db)
         if old.imported
         and (
             old.sha256 == video.sha256
-            or (old.camera_id == video.camera_id and _is_doubled_by(old, source, of_file))
+            or (
+                old.camera_id == video.camera_id
+                and (old.name == name or _is_doubled_by(old, source, of_file))
+            )
         )
     ]
 
@@ -177,10 +190,10 @@ def _is_doubled_by(old: Video, source: TrackSource, last_digest_of_file: str | N
     if json.loads(old.recipe)["rows"] == source.digest:
         return True
     file_was_edited = last_digest_of_file != source.digest.partition("/")[0]
-    return file_was_edited and _file_digest(old) == last_digest_of_file
+    return file_was_edited and file_digest(old) == last_digest_of_file
 
 
-def _file_digest(video: Video) -> str:
+def file_digest(video: Video) -> str:
     return json.loads(video.recipe).get("rows", "").partition("/")[0]
 
 

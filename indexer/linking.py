@@ -1,6 +1,7 @@
 """Making one track of a walk that runs on into the next file, or that two exports both hold."""
 
-from datetime import timedelta
+import itertools
+from datetime import datetime, timedelta
 
 import numpy as np
 from sqlalchemy import Connection
@@ -15,6 +16,7 @@ from trackcore.video import Video
 LONGEST_PAUSE_SECONDS = 3.0
 """Between two files, and between a track's end and the next one's start."""
 
+_PAUSE = timedelta(seconds=LONGEST_PAUSE_SECONDS)
 # File names give whole seconds, so two starts may be up to a second nearer or farther apart.
 _CLOCK_ERRORS = (0.0, -0.25, 0.25, -0.5, 0.5, -0.75, 0.75, -1.0, 1.0)
 _COST_OF_CLOCK_ERROR = 0.1
@@ -25,14 +27,36 @@ _SMALLEST_SIZE = 0.01
 
 def link(db: Connection, camera: Camera, video: Video) -> None:
     """Join a video's tracks with those of the camera's videos that touch it in time."""
-    if video.imported or not (video.started_at and video.ended_at):
-        return
-    pause = timedelta(seconds=LONGEST_PAUSE_SECONDS)
-    for other in videos.dated_around(
-        db, camera.id, video.started_at - pause, video.ended_at + pause
+    for other in [] if video.imported else _touching(db, camera.id, video):
+        _link_pair(db, camera, *sorted([video, other], key=lambda v: (v.started_at, v.id)))
+
+
+def mend(db: Connection, camera: Camera, gone: Video) -> None:
+    """Join again the videos around one that has left, since tracks may have run through it."""
+    around = _touching(db, camera.id, gone)
+    for earlier, later in itertools.combinations(
+        sorted(around, key=lambda v: (v.started_at, v.id)), 2
     ):
-        if other.id != video.id and not other.imported:
-            _link_pair(db, camera, *sorted([video, other], key=lambda v: (v.started_at, v.id)))
+        if earlier.ended_at and later.started_at and later.started_at <= earlier.ended_at + _PAUSE:
+            _link_pair(db, camera, earlier, later)
+
+
+def link_by_source_id(db: Connection, camera: Camera, imported: list[Video]) -> None:
+    """Join the tracks that share an id across dated videos, as our own CSV export lists them."""
+    heads: dict[str | None, tuple[Track, datetime]] = {}
+    for started_at, video_id in sorted((v.started_at, v.id) for v in imported if v.started_at):
+        for track in list(tracks.of_video(db, video_id)):
+            head, origin = heads.get(track.source_id, (track, started_at))
+            if head is not track:
+                head = tracks.merge(db, camera, head, track, (started_at - origin).total_seconds())
+            heads[track.source_id] = head, origin
+
+
+def _touching(db: Connection, camera_id: int, video: Video) -> list[Video]:
+    if not (video.started_at and video.ended_at):
+        return []
+    near = videos.dated_around(db, camera_id, video.started_at - _PAUSE, video.ended_at + _PAUSE)
+    return [other for other in near if other.id != video.id and not other.imported]
 
 
 def _link_pair(db: Connection, camera: Camera, earlier: Video, later: Video) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from indexer.linking import link
+from indexer.linking import link, mend
 from indexer.survey import camera_picture
 from trackcore.camera import Camera
 from trackcore.errors import TrackgrepError
@@ -22,10 +22,12 @@ def move(db: Connection, video: Video, camera: Camera) -> None:
         tracks.NewTrack(track.segment_in(video.id).trajectory, track.source_id, track.route)
         for track in tracks.of_video(db, video.id)
     ]
-    rezoned = video.rezoned(cameras.get(db, video.camera_id).time_zone, camera.time_zone)
+    old = cameras.get(db, video.camera_id)
+    rezoned = video.rezoned(old.time_zone, camera.time_zone)
     moved = videos.save(db, replace(rezoned, camera_id=camera.id))
     tracks.replace(db, camera, video.id, own)
     link(db, camera, moved)
+    mend(db, old, video)
     if camera.id not in cameras.with_pictures(db):
         # With its footage out of reach, the camera waits for a picture from the user.
         with suppress(TrackgrepError):

@@ -46,6 +46,11 @@ def display_name(path: Path) -> str:
     return display_path(Path(path.name))
 
 
+def absolute(path: Path) -> Path:
+    """Links keep their own names, which may hold a date or a channel."""
+    return path.resolve() if ".." in path.parts else path.absolute()
+
+
 def existing(path: StrPath) -> Path:
     if not os.fspath(path) or not Path(path).exists():
         raise NotFoundError(f'no such file or folder: "{display_path(Path(path))}"')

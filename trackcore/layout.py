@@ -21,6 +21,10 @@ class Layout:
     def is_archive(self) -> bool:
         return self.database.exists() or self.database_address.exists()
 
+    def holds_tables_in(self, name: str) -> bool:
+        """Also true of the files that SQLite keeps beside its database."""
+        return name.lower().startswith((self.database.name, self.database_address.name))
+
     @property
     def index(self) -> Path:
         return self.folder / "index"

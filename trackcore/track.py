@@ -95,15 +95,14 @@ class Track:
     def segment_in(self, video_id: int) -> Segment:
         return next(segment for segment in self.segments if segment.video_id == video_id)
 
+    @property
+    def handovers(self) -> list[tuple[int, float]]:
+        """The videos to play it from, each with its start on the track's own clock."""
+        return [(s.video_id, s.offset_seconds) for s in self._advancing_segments()]
+
     def parts(self, start: float, end: float) -> list[Part]:
         """The span of each video that lies between two times on the track's own clock."""
-        segments = self._advancing_segments()
-        handovers = [s.offset_seconds for s in segments[1:]]
-        return [
-            Part(s.video_id, max(start, begin) - begin, min(end, finish) - begin)
-            for s, finish in zip(segments, [*handovers, np.inf], strict=True)
-            if (begin := s.offset_seconds) <= end and max(start, begin) < finish
-        ]
+        return parts_between(self.handovers, start, end)
 
     def _advancing_segments(self) -> list[Segment]:
         """Where exports overlap, a segment may only repeat what an earlier one holds."""
@@ -113,6 +112,16 @@ class Track:
                 advancing.append(segment)
                 reached = end
         return advancing
+
+
+def parts_between(handovers: Sequence[tuple[int, float]], start: float, end: float) -> list[Part]:
+    """As `Track.parts`, from a track's `handovers`."""
+    finishes = [*(begin for _, begin in handovers[1:]), np.inf]
+    return [
+        Part(video_id, max(start, begin) - begin, min(end, finish) - begin)
+        for (video_id, begin), finish in zip(handovers, finishes, strict=True)
+        if begin <= end and max(start, begin) < finish
+    ]
 
 
 def from_first(segments: Iterable[Segment]) -> tuple[Segment, ...]:

@@ -22,6 +22,7 @@ from trackcore.store.database import Store
 from trackcore.store.opening import open_store
 from trackcore.track import Track
 from trackgrep.cameras import Cameras
+from trackgrep.outputs import writable
 from trackgrep.searching import Searching
 from trackgrep.status import Status, status_of
 
@@ -206,7 +207,10 @@ class Archive(Searching):
         from trackgrep import exchange
 
         if isinstance(output, str | os.PathLike):
-            with published(Path(output)) as draft, draft.open("w", encoding="utf-8") as file:
+            with (
+                published(writable(self.store, output)) as draft,
+                draft.open("w", encoding="utf-8") as file,
+            ):
                 exchange.export(self.store, file, format, camera, video)
         else:
             exchange.export(self.store, output, format, camera, video)
@@ -221,13 +225,18 @@ class Archive(Searching):
         output: StrPath | None = None,
         start: float | None = None,
         end: float | None = None,
+        **options: Any,
     ) -> Path:
-        """An H.264 clip of a track, or of a span of it, written to `output` or to the cache."""
-        return self.clips.write(track_id, None if output is None else Path(output), start, end)
+        """An H.264 clip of a track, or of a span of it, written to `output` or to the cache.
+
+        Args:
+            options: `lead_in` seconds, and `overlay` to draw the box and trail.
+        """
+        return self.clips.write(int(track_id), output, start, end, **options)
 
     def track(self, track_id: int) -> Track:
         with self.store.reading() as db:
-            return tracks.get(db, track_id)
+            return tracks.get(db, int(track_id))
 
     def status(self) -> Status:
         with self.store.reading() as db:

@@ -65,6 +65,7 @@ class Cameras:
                         f'there is a camera "{name}" already; merge the two instead'
                     )
                 new = replace(new, name=name)
+                cameras.add_former_name(db, old.id, old.name)
             if time_zone is not None:
                 new = replace(new, time_zone=checked_zone(time_zone))
                 for video in videos.every(db, old.id):

@@ -1,5 +1,6 @@
 """Tracks in from other tools, and out to them."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -8,7 +9,8 @@ from typing import TextIO, TypedDict, Unpack
 
 from indexer.formats.sightings import TrackFormat
 from indexer.formats.writing import WRITERS
-from indexer.importing import Imported, ImportSettings, TrackSource, import_source
+from indexer.importing import Imported, ImportSettings, TrackSource, file_digest, import_source
+from indexer.linking import link_by_source_id
 from trackcore.camera import checked_name
 from trackcore.errors import InvalidInputError, TrackgrepError
 from trackcore.files import StrPath, display_path, existing, sha256_of
@@ -80,6 +82,14 @@ def store_sources(
         for source in sources:
             with _about(source.name):
                 imported.append(import_source(db, source, settings))
+        joinable = [
+            videos.get(db, one.video_id)
+            for one, source in zip(imported, sources, strict=True)
+            if one.added and source.sightings.ids_span_videos
+        ]
+        for _, of_one_file in itertools.groupby(joinable, file_digest):
+            if len(parts := list(of_one_file)) > 1:
+                link_by_source_id(db, cameras.choose(db, imported[0].camera), parts)
     return imported
 
 

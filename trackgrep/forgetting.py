@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from indexer.linking import mend
 from trackcore.camera import Camera, in_utc
 from trackcore.errors import InvalidInputError
 from trackcore.layout import Layout
@@ -32,6 +33,9 @@ def remove(
             doomed = [v for v in doomed if v.camera_id and _ends_by(v, by_id[v.camera_id], before)]
         for each in doomed:
             videos.remove(db, each.id)
+        for each in doomed:
+            if each.camera_id:
+                mend(db, cameras.get(db, each.camera_id), each)
         if of_camera and video is None and before is None:
             cameras.remove(db, of_camera)
         else:

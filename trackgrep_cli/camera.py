@@ -103,3 +103,5 @@ def remove(
     if as_json:
         print_json({"removed": [{"id": each.id, "name": each.name} for each in removed]})
     say(f"Removed {counted(len(removed), 'video')}.")
+    if before and not removed:
+        say("--before leaves undated videos alone; --video and --camera remove any.")

@@ -53,7 +53,7 @@ def import_tracks(
         print_json({"videos": imported})
         return
     for one in imported:
-        outcome = "imported into" if one.added else "were already in"
+        outcome = "imported into" if one.added else "already in"
         print(plain(f'{one.name}: {counted(one.tracks, "track")} {outcome} "{one.camera}"'))
 
 

@@ -82,7 +82,7 @@ def print_report(report: "trackgrep.IndexReport", as_json: bool) -> None:
     for suspect in report.suspects:
         say(f"not readable: {suspect}; if it is footage, export it from its recorder as MP4 or AVI")
     is_plan = any(file.state is None for file in report.indexed)
-    tracks = counted(sum(file.tracks for file in report.indexed), "track")
+    tracks = counted(report.tracks, "track")
     counts = {
         "to index" if is_plan else f"indexed, with {tracks}": len(report.indexed),
         "already indexed": report.unchanged,

@@ -25,6 +25,10 @@ _NAMES = {
     "seen": "seen detected",
     "seconds": "seconds",
     "video": "video",
+    "video_start": "videostart",
+    "picture_size": "picturesize",
+    "camera": "camera cameraid",
+    "archive_id": "archiveid",
 }
 _GEOMETRIES = (
     ("left", "top", "right", "bottom"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -41,7 +42,9 @@ class Sightings:
         ids: None for detections that no tracker has joined yet.
         seconds: (n,) each row's time, where the file gives it.
         video: the video's name, where one file holds several.
-        size, fps: the picture's width and height, and the frame rate, where the file gives them.
+        size, fps, start: the picture's width and height, the frame rate and the time of the first
+            frame, where the file gives them.
+        ids_span_videos: whether an id means the same object in each of the file's videos.
     """
 
     frames: Ints
@@ -54,6 +57,8 @@ class Sightings:
     video: str | None = None
     size: tuple[int, int] | None = None
     fps: float | None = None
+    start: datetime | None = None
+    ids_span_videos: bool = False
 
     def tracks(self, size: tuple[int, int], clock: FrameClock) -> Iterator[NewTrack]:
         """The rows gathered by id, in picture fractions and seconds."""

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,9 @@ from trackcore.arrays import Flags, Ints
 from trackcore.errors import InvalidInputError
 from trackcore.spreadsheet import unescaped
 
-_TEXTS = ("track", "route", "video", "seen")
+Fact = TypeVar("Fact")
+
+_TEXTS = ("track", "route", "seen", "video", "video_start", "picture_size", "camera")
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)[.,]0+$")
 _NO_ID = ("", "-1")
 _NOT_SEEN = ("0", "false", "no")
@@ -72,6 +75,11 @@ class _Reading:
         labels = {name: Labels(table[name], list(known)) for name, known in self._codes.items()}
         first = first_frame_number(table["frame"])
         table["frame"] -= first
+        if "camera" in labels and len(names := labels["camera"].names) > 1:
+            raise InvalidInputError(
+                f"it holds {len(names)} cameras, whose paths cannot be compared; import a file "
+                "for each, as `trackgrep export --camera NAME` writes"
+            )
         videos = labels.get("video")
         if videos is None or len(videos.names) == 1:
             return [self._of_rows(table, labels, first, None)]
@@ -102,6 +110,9 @@ class _Reading:
             seconds=table.get("seconds"),
             first_frame_number=first,
             video=video,
+            size=_fact(labels, "picture_size", _size, "1920x1080"),
+            start=_fact(labels, "video_start", datetime.fromisoformat, "2026-03-02T09:00:00Z"),
+            ids_span_videos="archive_id" in self._columns,
         )
 
 
@@ -113,6 +124,22 @@ def _encode(cells: Sequence[str], known: dict[str, int]) -> Ints:
 def _text(cell: str) -> str:
     """pandas writes 7.0 for the id 7 when the column has a gap."""
     return unescaped(_WHOLE_NUMBER.sub(r"\1", cell.strip()))
+
+
+def _fact(
+    labels: dict[str, Labels], column: str, parse: Callable[[str], Fact], example: str
+) -> Fact | None:
+    """What a column says of the whole video."""
+    text = labels[column].names[labels[column].codes[0]] if column in labels else ""
+    try:
+        return parse(text) if text else None
+    except ValueError:
+        raise InvalidInputError(f"{column} is {text[:40]!r}; write it as {example}") from None
+
+
+def _size(text: str) -> tuple[int, int]:
+    width, height = map(int, text.lower().split("x"))
+    return width, height
 
 
 def _is_among(labels: Labels, texts: tuple[str, ...]) -> Flags:

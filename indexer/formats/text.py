@@ -21,7 +21,9 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
             yield file
     except UnicodeDecodeError as error:
-        raise InvalidInputError('it is not UTF-8 text; save it as "CSV UTF-8"') from error
+        raise InvalidInputError(
+            'it is not UTF-8 text; save a table as "CSV UTF-8", and give footage to `index`'
+        ) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InvalidInputError(f"it cannot be unpacked ({error})") from error
 

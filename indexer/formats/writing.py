@@ -3,6 +3,7 @@
 import csv
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
 from typing import TextIO
 
 import numpy as np
@@ -14,7 +15,10 @@ from trackcore.store import cameras, tracks, videos
 from trackcore.track import Track, Trajectory
 from trackcore.video import Video
 
-_CSV_HEADER = "track,frame,x,y,left,top,right,bottom,seen,seconds,route,video,camera,archive_id"
+_CSV_HEADER = (
+    "track,frame,x,y,left,top,right,bottom,seen,seconds,route,"
+    "picture_size,video_start,video,camera,archive_id"
+)
 
 
 def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
@@ -26,7 +30,10 @@ def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
         assert video.camera_id is not None
         clock = videos.clock(db, video.id)
         name = video.name if names.count(video.name) == 1 else f"{video.name} ({video.id})"
-        source = [escaped(name), escaped(cameras.get(db, video.camera_id).name)]
+        camera = cameras.get(db, video.camera_id)
+        offset = timedelta(seconds=camera.clock_offset_seconds)
+        start = (video.started_at + offset).isoformat() if video.started_at else ""
+        source = [f"{video.width}x{video.height}", start, escaped(name), escaped(camera.name)]
         for track, trajectory in _trajectories(db, video):
             # Imported ids are unique only within their file.
             label = escaped(track.source_id) if track.source_id and len(chosen) == 1 else track.id

@@ -56,7 +56,8 @@ def _visit(path: Path, found: Found, visited: set[Path], *, named: bool = False)
         elif named or _VIDEO.fullmatch(suffix):
             if path.exists() and not path.is_file():
                 found.unreadable[path] = "it is not a regular file"
-            else:
+            elif (file := path.resolve()) not in visited:
+                visited.add(file)
                 found.videos[Location.of(path)] = True
         elif path.is_file() and not _NOT_VIDEO.fullmatch(suffix):
             found.videos.setdefault(Location.of(path), False)

@@ -29,7 +29,7 @@ class IndexOptions:
         detector, tracker: a name, "module:Class", or an object of your own.
         workers: processes to track in. With 0 all runs in this one, which suits a debugger.
         scheduler: the address of a Dask scheduler, to track on its workers instead.
-        time_zone: the zone of the cameras that the run creates.
+        time_zone: the zone of the cameras that the run creates, else UTC.
         start: when the video starts, for a run over a single one.
         fps: frames a second, overriding the videos' own timestamps.
         since, until: leave out the videos that are known to lie wholly outside these times.
@@ -43,7 +43,7 @@ class IndexOptions:
     tracker: Any = None
     workers: int = field(default_factory=_cores)
     scheduler: str | None = None
-    time_zone: str = "UTC"
+    time_zone: str | None = None
     start: datetime | None = None
     fps: float | None = None
     since: datetime | None = None
@@ -53,16 +53,16 @@ class IndexOptions:
     stall_seconds: float = 300
 
     def __post_init__(self) -> None:
-        checked_zone(self.time_zone)
+        zone = checked_zone(self.time_zone or "UTC")
         if self.camera is not None:
             checked_name(self.camera)
         if self.fps is not None:
             checked_fps(self.fps)
         if not 0 <= self.workers <= MOST_WORKERS:
             raise InvalidInputError(f"workers is from 0 to {MOST_WORKERS}, not {self.workers}")
-        since, until = (t and in_utc(t, self.time_zone) for t in (self.since, self.until))
+        since, until = (t and in_utc(t, zone) for t in (self.since, self.until))
         if since and until and since >= until:
-            raise InvalidInputError(f"the time range ends ({self.until}) before it starts")
+            raise InvalidInputError(f"--to ({self.until}) must be later than --from ({self.since})")
         self.settings.recipe()  # Refuses an unknown detector or tracker before any work.
 
     def patience(self, size: int) -> float:

@@ -13,7 +13,7 @@ from indexer.run.options import IndexOptions
 from indexer.run.probe import Probe
 from indexer.run.starts import start_of
 from trackcore.camera import Camera, in_utc
-from trackcore.errors import InvalidInputError
+from trackcore.errors import ConflictError, InvalidInputError
 from trackcore.files import display_name
 from trackcore.store import cameras, videos
 from trackcore.store.locations import Location
@@ -83,7 +83,9 @@ class _Planner:
         self._settings = json.loads(options.settings.recipe())
         self._videos = {video.sha256: video for video in videos.every(db)}
         self._cameras = {camera.name: camera for camera in cameras.every(db)}
-        self._camera_names = {camera.id: name for name, camera in self._cameras.items()}
+        self._by_id = {camera.id: camera for camera in self._cameras.values()}
+        named = options.camera and cameras.find_by_any_name(db, options.camera)
+        self._given_name = named.name if named else options.camera
         self._grouping: Grouping | None = None
 
     def entry(self, probe: Probe) -> Entry:
@@ -91,7 +93,10 @@ class _Planner:
         camera = self._camera(probe, known)
         if known and known.imported and not options.replace:
             return Entry(known, camera, is_due=False)
-        started_at, source = start_of(probe, camera.time_zone, options.start, known)
+        dated = known and known.rezoned(
+            self._by_id[known.camera_id or 0].time_zone, camera.time_zone
+        )
+        started_at, source = start_of(probe, camera.time_zone, options.start, dated)
         recipe = self._settings | {"fps": options.fps, "ignored_areas": camera.ignored_areas}
         video = replace(
             known or Video(sha256=probe.sha256, name=display_name(probe.location.path)),
@@ -106,8 +111,15 @@ class _Planner:
         return Entry(video, camera, is_due=video != known, overwrites_import=options.replace)
 
     def _camera(self, probe: Probe, known: Video | None) -> Camera:
-        name = self._options.camera or (known and self._camera_names.get(known.camera_id or 0))
+        name = self._given_name or (known and self._by_id[known.camera_id or 0].name)
         if not name:
             self._grouping = self._grouping or Grouping(self._db)
             name = self._grouping.camera_for(probe.location.path, probe.view)
-        return self._cameras.get(name) or Camera(0, name, 0, 0, self._options.time_zone)
+        zone = self._options.time_zone
+        camera = self._cameras.get(name) or Camera(0, name, 0, 0, zone or "UTC")
+        if zone and zone != camera.time_zone:
+            raise ConflictError(
+                f'the camera "{name}" is in {camera.time_zone}, not {zone}; '
+                "change that with `trackgrep camera set --time-zone`"
+            )
+        return camera

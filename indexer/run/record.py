@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from indexer.linking import link
+from indexer.linking import link, mend
 from indexer.run.plan import Entry
 from indexer.run.steps import Tracked
 from trackcore.errors import ConflictError
@@ -45,24 +45,29 @@ def record_tracks(db: Connection, entry: Entry, tracked: Tracked) -> Video:
     tracks.replace(db, camera, video.id, map(tracks.NewTrack, tracked.trajectories))
     link(db, camera, video)
     if before and before.camera_id and before.camera_id != camera.id:
+        mend(db, cameras.get(db, before.camera_id), before)
         cameras.remove_if_unused(db, before.camera_id)
     return video
 
 
 def record_locations(db: Connection, found: Iterable[tuple[Location, int]]) -> None:
-    """Note where videos lie now. One whose only file has become another video is replaced."""
-    displaced = set()
+    """Note where videos lie now and their names. One whose only file changed is replaced."""
+    affected = set()
     for location, video_id in found:
-        displaced.add(locations.video_at(db, location.path))
+        affected.add(locations.video_at(db, location.path))
         for old in locations.of_video(db, video_id):
             if not old.path.exists():
                 locations.forget(db, old.path)
         locations.save(db, location, video_id)
         if failure := videos.with_content(db, _failure_key(location.path)):
             videos.remove(db, failure.id)
-    for video in videos.with_ids(db, filter(None, displaced)):
-        if not (video.imported or locations.of_video(db, video.id)):
+        affected.add(video_id)
+    for video in videos.with_ids(db, filter(None, affected)):
+        names = [display_name(location.path) for location in locations.of_video(db, video.id)]
+        if not (names or video.imported):
             videos.remove(db, video.id)
+        elif names and video.has_footage and video.name not in names:
+            videos.save(db, replace(video, name=names[0]))
 
 
 def record_failure(db: Connection, path: Path, reason: str, until_changed: Location | None) -> None:
@@ -89,5 +94,7 @@ def _what_is_missing(tracked: Tracked) -> str | None:
         listed = len(footage.clock) + footage.missing_frames
         problems.append(f"cut short: {footage.missing_frames} of its {listed} frames are missing")
     if tracked.damaged_frames:
-        problems.append(f"damaged: at least {tracked.damaged_frames} frames could not be read")
+        problems.append(
+            f"damaged: {tracked.damaged_frames} or more of its frames could not be read"
+        )
     return "; ".join(problems) or None

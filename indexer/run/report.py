@@ -43,6 +43,7 @@ class IndexReport:
 
     Attributes:
         indexed: the videos that were tracked, wholly or in part.
+        tracks: how many they have in all. One that crosses several counts once.
         failed: the videos that could not be, now or, unchanged, in an earlier run.
         unchanged: how many were in the archive already, here or under another name.
         outside_range: how many lie outside the times asked for.
@@ -51,6 +52,7 @@ class IndexReport:
     """
 
     indexed: list[FileReport] = field(default_factory=list)
+    tracks: int = 0
     failed: list[FileReport] = field(default_factory=list)
     unchanged: int = 0
     outside_range: int = 0

@@ -1,5 +1,7 @@
 """One index run: read the new files, plan, track what is due, and record each as it finishes."""
 
+import itertools
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import timedelta
@@ -21,7 +23,7 @@ from indexer.run.report import FileReport, IndexReport, Progress
 from indexer.run.schedule import Schedule
 from indexer.run.workers import InProcess, LocalPool, Workers, in_order
 from trackcore.errors import ConflictError, FootageError, TrackgrepError
-from trackcore.files import display_path
+from trackcore.files import absolute, display_path
 from trackcore.layout import Layout
 from trackcore.store import cameras, locations, tracks, videos
 from trackcore.store.database import Store
@@ -81,7 +83,7 @@ class _Run:
     def over(self, found: Found) -> IndexReport:
         self._report.passed_over = found.passed_over
         for path, reason in found.unreadable.items():
-            self._fail(path.resolve(), reason)
+            self._fail(absolute(path), reason)
         known, new = self._recall(found)
         probes = sorted(known + self._read(new), key=lambda p: natural_order(p.location.path))
         with self._store.reading() as db:
@@ -105,6 +107,7 @@ class _Run:
             by_id = {video.id: video for video in videos.every(db)}
             video_at = {place: by_id[video] for place, video in locations.every(db).items()}
             offsets = [abs(camera.clock_offset_seconds) for camera in cameras.every(db)]
+        self._forget_deleted_failures(video_at)
         largest_offset = timedelta(seconds=max(offsets, default=0))
         known, new = [], {}
         for location, claims_video in found.videos.items():
@@ -118,6 +121,17 @@ class _Run:
             else:
                 self._report.outside_range += 1
         return known, new
+
+    def _forget_deleted_failures(self, video_at: dict[Location, Video]) -> None:
+        for place, video in video_at.items():
+            is_deleted = (
+                video.state == State.FAILED
+                and place.path.parent.is_dir()
+                and not os.path.lexists(place.path)
+            )
+            if is_deleted and not self._options.dry_run:
+                with self._store.writing() as db:
+                    videos.remove(db, video.id)
 
     def _read(self, new: dict[Location, bool]) -> list[Probe]:
         options = self._options
@@ -170,6 +184,9 @@ class _Run:
                 pictured.add(entry.camera.name)
                 self._report.indexed.append(_reported(entry, video, count))
             meter.file_done(entry)
+        with self._store.reading() as db:
+            found = (tracks.ids_in_video(db, file.video_id or 0) for file in self._report.indexed)
+            self._report.tracks = len(set(itertools.chain.from_iterable(found)))
 
     def _fail(self, path: Path, reason: str, until_changed: Location | None = None) -> None:
         self._report.failed.append(_failed(path, reason))

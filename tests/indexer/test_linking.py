@@ -4,6 +4,7 @@ import av
 import numpy as np
 import pytest
 
+import trackgrep
 from tests.recordings import Walk, record
 from trackcore.store import tracks
 
@@ -18,9 +19,9 @@ def recorded(folder, walks, *spans):
     ]
 
 
-def stored(archive):
+def stored(archive, camera=None):
     with archive.store.reading() as db:
-        found = list(tracks.of_camera(db, archive.cameras.get().id))
+        found = list(tracks.of_camera(db, archive.cameras.get(camera).id))
     return sorted(found, key=lambda track: track.trajectory.path[0, 0])
 
 
@@ -66,6 +67,38 @@ def test_indexing_one_file_again_joins_it_again(archive, tmp_path):
     archive.index(files[1], workers=0, tracker="nsa")
 
     assert [len(track.segments) for track in stored(archive)] == [3]
+
+
+@pytest.mark.parametrize("leave", ["remove", "split"])
+def test_an_overlapping_export_that_leaves_takes_no_join_with_it(archive, tmp_path, leave):
+    archive.index(recorded(tmp_path / "gate", [EAST], (0, 6), (6, 6)), workers=0)
+    archive.index(recorded(tmp_path / "export", [EAST], (0, 12)), camera="gate", workers=0)
+    (match,) = archive.search(path=[EAST.start, EAST.end]).matches
+    lengths = {video.id: video.seconds for video in archive.status().videos}
+    assert all(part.end <= lengths[part.video_id] for part in match.parts)
+
+    if leave == "remove":
+        archive.remove(video=3)
+    else:
+        archive.cameras.split([3], into="other")
+
+    assert [len(track.segments) for track in stored(archive, "gate")] == [2]
+
+
+def test_a_joined_walk_comes_back_whole_from_a_csv_export(archive, tmp_path):
+    files = recorded(tmp_path / "gate", [EAST, WEST], (0, 5), (5, 2), (7, 5))
+    assert archive.index(files, workers=0, time_zone="America/New_York").tracks == 2
+    archive.export(tmp_path / "all.csv")
+
+    archive.import_tracks(tmp_path / "all.csv", "copy")
+
+    for first, second in zip(stored(archive, "gate"), stored(archive, "copy"), strict=True):
+        np.testing.assert_allclose(second.trajectory.times, first.trajectory.times)
+        np.testing.assert_allclose(second.trajectory.boxes, first.trajectory.boxes, atol=1e-4)
+    assert len({(camera.first, camera.width) for camera in archive.cameras.list()}) == 1
+    archive.export(tmp_path / "both.csv")
+    with pytest.raises(trackgrep.InvalidInputError, match="2 cameras"):
+        archive.import_tracks(tmp_path / "both.csv", "third")
 
 
 def test_someone_who_leaves_is_not_joined_to_someone_who_comes_back(sqlite_archive, tmp_path):

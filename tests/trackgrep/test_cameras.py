@@ -52,6 +52,21 @@ def test_indexing_again_keeps_a_correction(gate, footage):
     assert tracks_by_camera(gate) == {"front gate": 1, "yard": 1}
 
 
+def test_a_renamed_camera_is_still_reached_by_its_former_name(gate, footage):
+    gate.cameras.update("gate", name="front gate", clock_offset_seconds=-90)
+
+    assert gate.index(footage, camera="gate", workers=0).indexed == []
+    assert tracks_by_camera(gate) == {"front gate": 2}
+    with pytest.raises(trackgrep.ConflictError, match="camera set"):
+        gate.index(footage, time_zone="Asia/Tokyo", workers=0)
+
+
+def test_no_output_overwrites_footage_or_the_database(gate, footage):
+    for output in (footage / FIRST, next(gate.folder.glob("trackgrep.*"))):
+        with pytest.raises(trackgrep.ConflictError, match="somewhere else"):
+            gate.export(output)
+
+
 def test_an_ignored_area_applies_from_the_next_run(gate, footage):
     gate.cameras.update(ignored_areas=[[(0, 0), (1, 0), (1, 1), (0, 1)]])
 

@@ -67,6 +67,15 @@ def test_a_table_is_dated_by_the_user_or_by_its_name(archive, table):
     assert [video.started_at.hour for video in archive.status().videos] == [9, 10]
 
 
+def test_arrays_add_up_unless_they_replace_those_of_their_name(archive):
+    for x in (5, 6):
+        archive.add_tracks([1], [1], [(x, 5)], camera="gate", size=(9, 9))
+    assert archive.track(np.int64(2)).source_id == "1"
+
+    archive.add_tracks([1], [1], [(7, 5)], camera="gate", replace=True)
+    assert archive.status().tracks == 1
+
+
 def test_the_same_table_may_go_into_two_cameras(archive, table):
     for camera in ("one", "two"):
         archive.import_tracks(table, camera, size=(100, 100))

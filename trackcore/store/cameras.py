@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from trackcore.camera import Camera, checked_name
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
-from trackcore.store.schema import cameras, is_id, videos
+from trackcore.store.schema import cameras, former_names, is_id, videos
 
 _CAMERAS = select(*(cameras.c[field.name] for field in fields(Camera))).order_by(cameras.c.name)
 
@@ -29,6 +29,19 @@ def get(db: Connection, camera_id: int) -> Camera:
 def find(db: Connection, name: str) -> Camera | None:
     row = db.execute(_CAMERAS.where(cameras.c.name == checked_name(name))).first()
     return None if row is None else _camera(row)
+
+
+def find_by_any_name(db: Connection, name: str) -> Camera | None:
+    """Also by a former name, so that a nightly job goes on filling a camera that was renamed."""
+    if camera := find(db, name):
+        return camera
+    heir = db.scalar(select(former_names.c.camera_id).where(former_names.c.name == name))
+    return None if heir is None else get(db, heir)
+
+
+def add_former_name(db: Connection, camera_id: int, name: str) -> None:
+    db.execute(delete(former_names).where(former_names.c.name == name))
+    db.execute(insert(former_names).values(name=name, camera_id=camera_id))
 
 
 def choose(db: Connection, name: str | None) -> Camera:
@@ -80,6 +93,7 @@ def hand_over(db: Connection, camera: Camera, heir: Camera) -> None:
                 "of the same name; rename or remove one of them first"
             ) from error
     remove(db, camera.id)
+    add_former_name(db, heir.id, camera.name)
 
 
 def remove_if_unused(db: Connection, camera_id: int) -> None:

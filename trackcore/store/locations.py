@@ -8,7 +8,7 @@ from typing import Self
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from trackcore.errors import NotFoundError
-from trackcore.files import display_path, sha256_of
+from trackcore.files import absolute, display_path, sha256_of
 from trackcore.footage.sequences import files_of
 from trackcore.store.schema import locations
 from trackcore.video import Video
@@ -26,7 +26,7 @@ class Location:
     def of(cls, path: Path) -> Self:
         parts = [file.stat() for file in files_of(path)]
         modified_ns = max((part.st_mtime_ns for part in parts), default=0)
-        return cls(path.resolve(), sum(part.st_size for part in parts), modified_ns)
+        return cls(absolute(path), sum(part.st_size for part in parts), modified_ns)
 
 
 def every(db: Connection) -> dict[Location, int]:
@@ -35,7 +35,7 @@ def every(db: Connection) -> dict[Location, int]:
 
 
 def video_at(db: Connection, path: Path) -> int | None:
-    """The id of the video that was last seen at a resolved path, whatever lies there now."""
+    """The id of the video that was last seen at an absolute path, whatever lies there now."""
     return next(iter(_where(db, locations.c.path == os.fsencode(path)).values()), None)
 
 
@@ -61,7 +61,7 @@ def file_of(db: Connection, video: Video) -> Path:
     """A file that still holds the video, so that other footage is never shown in its name."""
     if not video.has_footage:
         raise NotFoundError(
-            f'"{video.name}" was imported without footage; import it again with --video --replace'
+            f'"{video.name}" has no footage; import it again with --replace and --video FILE'
         )
     known = of_video(db, video.id)
     for location in known:

@@ -20,7 +20,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-SCHEMA_VERSION = "0003"
+SCHEMA_VERSION = "0004"
 VERSION_TABLE = "alembic_version"
 
 metadata = MetaData(
@@ -79,6 +79,13 @@ cameras = Table(
     required("clock_offset_seconds", Double),
     required("ignored_areas", JSON),
     sqlite_autoincrement=True,
+)
+
+former_names = Table(
+    "former_names",
+    metadata,
+    Column("name", Text, primary_key=True),
+    required("camera_id", Id, ForeignKey("cameras.id")),
 )
 
 videos = Table(

@@ -1,5 +1,6 @@
 """Stored tracks."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -52,14 +53,15 @@ def remove(db: Connection, video_id: int) -> None:
         at = track.segments.index(track.segment_in(video_id))
         rests = [rest for rest in (track.segments[:at], track.segments[at + 1 :]) if rest]
         camera = cameras.get(db, track.camera_id)
-        _add(db, camera, [Track(0, camera.id, from_first(rest)) for rest in rests])
+        _add(db, camera, [dataclasses.replace(track, segments=from_first(rest)) for rest in rests])
 
 
-def merge(db: Connection, camera: Camera, first: Track, second: Track, offset: float) -> None:
+def merge(db: Connection, camera: Camera, first: Track, second: Track, offset: float) -> Track:
     """Replace two tracks by one. The second's clock starts `offset` seconds into the first's."""
     later = [Segment(s.video_id, s.offset_seconds + offset, s.trajectory) for s in second.segments]
     _delete(db, tracks.c.id.in_([first.id, second.id]))
-    _add(db, camera, [Track(0, camera.id, from_first([*first.segments, *later]))])
+    whole = dataclasses.replace(first, segments=from_first([*first.segments, *later]))
+    return dataclasses.replace(whole, id=_add(db, camera, [whole])[0])
 
 
 def get(db: Connection, track_id: int) -> Track:
@@ -94,6 +96,10 @@ def count_by_video(db: Connection) -> dict[int, int]:
 
 def count_in_video(db: Connection, video_id: int) -> int:
     return db.execute(select(func.count()).where(segments.c.video_id == video_id)).scalar_one()
+
+
+def ids_in_video(db: Connection, video_id: int) -> list[int]:
+    return list(db.scalars(select(segments.c.track_id).where(segments.c.video_id == video_id)))
 
 
 def count_by_camera(db: Connection) -> dict[int, int]:

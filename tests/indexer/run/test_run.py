@@ -40,6 +40,7 @@ def test_a_walk_becomes_one_track_of_a_camera_named_for_its_folder(archive, fold
 
     assert (indexed.camera, indexed.state, indexed.tracks) == ("lobby", "done", 1)
     walked = archive.track(1).trajectory
+    walked = walked[walked.seen]
     assert walked.times[[0, -1]] == pytest.approx([1, 5], abs=0.3)
     np.testing.assert_allclose(walked.path, ONE_WALK[0].feet(walked.times), atol=0.04)
     assert archive.cameras.picture().startswith(b"\xff\xd8")
@@ -71,6 +72,28 @@ def test_moved_and_copied_files_are_recognised(archive, folder, tmp_path):
     (video,) = archive.status().videos
     assert sorted(video.files) == [str(moved / "a.mp4"), str(moved / "copy.mp4")]
     assert archive.clip(1).stat().st_size
+
+
+def test_a_renamed_file_is_listed_by_its_new_name_and_a_deleted_failure_not_at_all(archive, folder):
+    record(folder / "a.mp4")
+    (folder / "empty.mp4").touch()
+    index(archive, folder)
+    (folder / "a.mp4").rename(folder / "b.mp4")
+    (folder / "empty.mp4").unlink()
+
+    index(archive, folder)
+
+    assert listed(archive) == [("b.mp4", "done", 1)]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
+def test_a_link_goes_by_its_own_name(sqlite_archive, folder, tmp_path):
+    folder.mkdir()
+    (folder / "ch2_20260302090000.mp4").symlink_to(record(tmp_path / "blobs" / "abc.mp4"))
+
+    (indexed,) = index(sqlite_archive, folder).indexed
+
+    assert (indexed.camera, indexed.started_at.hour) == ("ch02", 9)
 
 
 def test_a_file_that_has_grown_replaces_what_it_was(archive, folder):
