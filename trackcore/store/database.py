@@ -12,6 +12,7 @@ from sqlalchemy.exc import DatabaseError, IntegrityError
 from trackcore.errors import ConflictError, NotFoundError, StorageError
 from trackcore.store import schema
 from trackcore.store.engines import Backend, sqlite
+from trackcore.store.revisions import Revision
 
 # Alembic keeps the running migration in a global.
 _UPGRADING = threading.Lock()
@@ -41,6 +42,12 @@ class Store:
         """A snapshot, which writers neither change nor wait for."""
         with self._transaction(self._backend.begin_reading) as db:
             yield db
+
+    def revision(self) -> Revision:
+        """Every search asks, so this skips the snapshot and the building of a statement."""
+        with self._transaction(()) as db:
+            row = db.exec_driver_sql("SELECT uuid, revision, last_track_id FROM archive").one()
+        return Revision(*row)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
