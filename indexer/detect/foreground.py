@@ -39,9 +39,12 @@ class Subtractor:
         """(height, width) 1 on whatever is neither scenery nor a soft shadow on it."""
         scenery = relit(self._scenery, frame)
         # Only the few pixels that differ at all are looked at closely.
-        luma, u, v = planes.split(cv2.compare(cv2.absdiff(frame, scenery), self._faint, cv2.CMP_GT))
-        colour = cv2.resize(u | v, luma.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        places = np.flatnonzero((luma | colour).view(bool))
+        changes = cv2.compare(cv2.absdiff(frame, scenery), self._faint, cv2.CMP_GT)
+        luma, u, v = planes.split(changes)
+        # A value of colour serves 2 × 2 of luma: two rows, and the two bytes of a 16-bit number.
+        squares = luma.view(np.uint16).reshape(len(u), 2, -1)
+        squares |= ((u | v) * np.uint16(0x0101))[:, None]
+        places = np.flatnonzero(luma.view(bool)).astype(np.uint32)
         evidence, contrast, mask = (np.zeros(luma.shape, np.uint8) for _ in range(3))
         weigh(places, frame, scenery, self._tolerance, evidence, contrast)
         decide(places, evidence, contrast, cv2.dilate(contrast, _AROUND), mask)
@@ -86,27 +89,30 @@ def weigh(
         contrast: in grey levels.
     """
     height, width = evidence.shape
+    area, values, lights, limits = height * width, frame.ravel(), scenery.ravel(), tolerance.ravel()
 
-    def change(y: int, x: int) -> float:
-        return float(frame[y, x]) - float(scenery[y, x])
+    # Unsigned places spare numba its check for an index that counts from the end.
+    def change(place: int) -> float:
+        return float(values[np.uint32(place)]) - float(lights[np.uint32(place)])
+
+    def strength(place: int) -> float:
+        return (change(place) / limits[np.uint32(place)]) ** 2
 
     for place in places:
-        y, x = place // width, place % width
-        row, u, v = height + y // 2, x // 2, (width + x) // 2
-        colour = (change(row, u) / tolerance[row, u]) ** 2 + (
-            change(row, v) / tolerance[row, v]
-        ) ** 2
-        step, light = change(y, x), scenery[y, x]
+        y, x = divmod(place, np.uint32(width))
+        u = area + (y >> 1) * width + (x >> 1)
+        colour, step, light = strength(u) + strength(u + width // 2), change(place), lights[place]
         contrast[y, x] = min(abs(step) + _COLOUR_LEVELS * np.sqrt(colour), 255)
-        is_shadow = (
-            (_SHADOW_LIGHT - 1) * light < step < 0
-            and colour < _SHADOW_COLOUR**2 + (0.03 * step) ** 2
-            and abs(change(y, min(x + 2, width - 1)) - change(y, max(x - 2, 0)))
-            + abs(change(min(y + 2, height - 1), x) - change(max(y - 2, 0), x))
-            < _SHADOW_GRADIENT * light
-        )
-        if not is_shadow:
-            evidence[y, x] = _ONE_TOLERANCE * min((step / tolerance[y, x]) ** 2 + colour, 2)
+        if (_SHADOW_LIGHT - 1) * light < step < 0 and colour < _SHADOW_COLOUR**2 + (
+            0.03 * step
+        ) ** 2:
+            across = change(place + min(2, width - 1 - x)) - change(place - min(2, x))
+            down = change(place + min(2, height - 1 - y) * width) - change(
+                place - min(2, y) * width
+            )
+            if abs(across) + abs(down) < _SHADOW_GRADIENT * light:
+                continue
+        evidence[y, x] = _ONE_TOLERANCE * min(strength(place) + colour, 2)
 
 
 @kernel
@@ -119,10 +125,10 @@ def decide(
     """
     height, width = evidence.shape
     for place in places:
-        y, x = place // width, place % width
+        y, x = divmod(place, np.uint32(width))
         if contrast[y, x] >= _HALO_SHARE * strongest[y, x]:
-            left, right, total = max(x - 1, 0), min(x + 1, width - 1), 0
-            for row in (max(y - 1, 0), y, min(y + 1, height - 1)):
+            left, right, total = np.uint32(max(x - 1, 0)), np.uint32(min(x + 1, width - 1)), 0
+            for row in (np.uint32(max(y - 1, 0)), np.uint32(y), np.uint32(min(y + 1, height - 1))):
                 total += evidence[row, left] + evidence[row, x] + evidence[row, right]
             if total > 9 * _ONE_TOLERANCE:
                 mask[y, x] = 1

@@ -1,8 +1,8 @@
 """Fitting a person's silhouette to a foreground mask, in pixels."""
 
+from math import isnan
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from indexer.detect.stature import Stature
@@ -47,8 +47,7 @@ class Canvas:
 
     def unclaimed(self, box: Box) -> int:
         """How many foreground pixels in the box belong to nobody."""
-        window = _window(box)
-        return int(np.count_nonzero(self._mask[window].view(np.int8) > self._claims[window]))
+        return _count_unclaimed(self._mask, self._claims, box)
 
     def best_fit(self, feet: Box, pull: float = 0.0) -> Fit:
         """The best silhouette whose feet are in a box. `pull` favours the middle of the box."""
@@ -68,36 +67,52 @@ class Canvas:
         """The box with each side moved to where the figure ends, if it ends nearby."""
         left, top, right, bottom = box
         wide, tall = right - left, bottom - top
+        down, across = _SNAP_HEIGHTS * tall, _SNAP_WIDTHS * wide
+        head, feet = _filled_rows(self._mask, (left, top - down, right, bottom + down), 0.12 * wide)
+        # Transposed, columns are rows.
+        near, far = _filled_rows(
+            self._mask.T, (top, left - across, bottom, right + across), 0.06 * tall
+        )
+        if near < far:
+            left += _OWN_WIDTH_SHARE * (near - left)
+            right += _OWN_WIDTH_SHARE * (far - right)
         height, width = self._mask.shape
-        rows, columns = _window(
-            (left, top - _SNAP_HEIGHTS * tall, right, bottom + _SNAP_HEIGHTS * tall)
+        top, bottom = (
+            max(top, 0) if isnan(head) else head,
+            min(bottom, height) if isnan(feet) else feet,
         )
-        if span := _span(self._mask[rows, columns], 1, 0.12 * wide):
-            top = rows.start + span[0] if span[0] > 0 else top
-            bottom = (
-                rows.start + span[1] if rows.start + span[1] < min(rows.stop, height) else bottom
-            )
-        rows, columns = _window(
-            (left - _SNAP_WIDTHS * wide, box[1], right + _SNAP_WIDTHS * wide, box[3])
-        )
-        span = _span(self._mask[rows, columns], 0, 0.06 * tall)
-        if span and span[0] > 0 and columns.start + span[1] < min(columns.stop, width):
-            left += _OWN_WIDTH_SHARE * (columns.start + span[0] - left)
-            right += _OWN_WIDTH_SHARE * (columns.start + span[1] - right)
-        return max(left, 0), max(top, 0), min(right, width), min(bottom, height)
+        return max(left, 0), top, min(right, width), bottom
 
 
-def _window(box: Box) -> tuple[slice, slice]:
-    left, top, right, bottom = (max(round(side), 0) for side in box)
-    return slice(top, bottom), slice(left, right)
+@kernel
+def _window(shape: tuple[int, int], box: Box) -> tuple[int, int, int, int]:
+    """The whole pixels of a box that lie in a picture."""
+    left, top, right, bottom = round(box[0]), round(box[1]), round(box[2]), round(box[3])
+    return max(left, 0), max(top, 0), min(right, shape[1]), min(bottom, shape[0])
 
 
-def _span(mask: Pixels, axis: int, least: float) -> tuple[int, int] | None:
-    """From the first to the last row (axis 1) or column (axis 0) with so much foreground."""
-    if mask.size == 0:
-        return None
-    filled = np.flatnonzero(cv2.reduce(mask, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S) >= least)
-    return (int(filled[0]), int(filled[-1]) + 1) if len(filled) else None
+@kernel
+def _count_unclaimed(mask: Pixels, claims: Ints, box: Box) -> int:
+    left, top, right, bottom = _window(mask.shape, box)
+    count = 0
+    for y in range(top, bottom):
+        for x in range(left, right):
+            count += mask[y, x] > claims[y, x]
+    return count
+
+
+@kernel
+def _filled_rows(mask: Pixels, box: Box, least: float) -> tuple[float, float]:
+    """Where the rows of a box with so much foreground begin and end; NaN if at the box's edge."""
+    left, top, right, bottom = _window(mask.shape, box)
+    first, last = bottom, top
+    for y in range(top, bottom):
+        count = 0
+        for x in range(left, right):
+            count += mask[y, x]
+        if count >= least:
+            first, last = min(first, y), y + 1
+    return first if top < first < bottom else np.nan, last if top < last < bottom else np.nan
 
 
 @kernel
@@ -105,9 +120,15 @@ def _claim(claims: Ints, box: Box, step: int) -> None:
     left, top, right, bottom = box
     for first, last, share in _CLAIMS:
         inset = (right - left) * (1 - share) / 2
-        rows = round(top + first * (bottom - top)), round(top + last * (bottom - top))
-        for y in range(max(rows[0], 0), min(rows[1], claims.shape[0])):
-            for x in range(max(round(left + inset), 0), min(round(right - inset), claims.shape[1])):
+        part = (
+            left + inset,
+            top + first * (bottom - top),
+            right - inset,
+            top + last * (bottom - top),
+        )
+        x0, y0, x1, y1 = _window(claims.shape, part)
+        for y in range(y0, y1):
+            for x in range(x0, x1):
                 claims[y, x] += step
 
 
