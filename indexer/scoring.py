@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from indexer.boxes import centres, extents, overlaps
+from indexer.boxes import areas, centres, extents, overlaps
+from indexer.formats.sightings import Sightings
 from trackcore.arrays import Flags, Floats, Ints
-from trackcore.errors import missing_extra
+from trackcore.errors import InvalidInputError, missing_extra
 from trackcore.footage.clock import FrameClock
 from trackcore.track import Trajectory
 
@@ -54,6 +55,19 @@ class BoxRows:
             np.concatenate([np.empty((0, 4)), *boxes]) * np.tile(size, 2),
         )
 
+    @classmethod
+    def of_truth(cls, videos: Sequence[Sightings]) -> Self:
+        """The rows of a file, or `InvalidInputError` with the reason why they are no truth."""
+        if len(videos) != 1:
+            raise InvalidInputError(f"it holds {len(videos)} videos, but the truth is of one")
+        rows = videos[0]
+        if rows.ids is None or not areas(rows.boxes).any():
+            raise InvalidInputError("the truth needs a box and an id for each object")
+        _, firsts = np.unique(
+            np.column_stack([rows.frames, rows.ids.codes]), return_index=True, axis=0
+        )
+        return cls(rows.frames, rows.ids.codes, rows.boxes)[firsts]
+
     def __getitem__(self, rows: Ints | Flags) -> Self:
         return type(self)(self.frames[rows], self.ids[rows], self.boxes[rows])
 
@@ -77,6 +91,10 @@ def score_tracks(found: BoxRows, truth: BoxRows, *, everyone: bool = False) -> T
     for rows in truth.by_id():
         is_mover[rows] = _moves(truth.boxes[rows])
     scored = is_mover | everyone
+    if not scored.any():
+        raise InvalidInputError(
+            "nobody in the truth moves far; --everyone scores them all the same"
+        )
     nearest = _most_overlapped(found, truth, frames)
     measures = _measures(found[(nearest < 0) | scored[nearest]], truth[scored], frames)
 
