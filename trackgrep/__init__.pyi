@@ -1,9 +1,12 @@
 # What `trackgrep` exports. Type checkers read this file, and so does `__init__.py`.
+from indexer.detect.protocol import Detections as Detections
 from indexer.importing import Imported as Imported
 from indexer.run.options import IndexOptions as IndexOptions
 from indexer.run.report import FileReport as FileReport
 from indexer.run.report import IndexReport as IndexReport
 from indexer.run.report import Progress as Progress
+from indexer.scoring import TrackScores as TrackScores
+from indexer.settings import Settings as Settings
 from retrieval.counting.models import CountQuery as CountQuery
 from retrieval.counting.models import Counts as Counts
 from retrieval.counting.models import Crossing as Crossing
@@ -32,6 +35,8 @@ from trackcore.errors import TrackgrepError as TrackgrepError
 from trackcore.track import Track as Track
 from trackcore.track import Trajectory as Trajectory
 from trackgrep.archive import Archive as Archive
+from trackgrep.evaluating_tracks import evaluate_tracks as evaluate_tracks
+from trackgrep.previewing import preview as preview
 from trackgrep.status import CameraStatus as CameraStatus
 from trackgrep.status import Status as Status
 from trackgrep.status import VideoStatus as VideoStatus

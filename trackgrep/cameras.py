@@ -73,7 +73,7 @@ class Cameras:
             if clock_offset_seconds is not None:
                 new = replace(new, clock_offset_seconds=_checked_offset(clock_offset_seconds))
             if ignored_areas is not None:
-                new = replace(new, ignored_areas=_checked_areas(ignored_areas))
+                new = replace(new, ignored_areas=checked_areas(ignored_areas))
             if picture is not None:
                 from trackcore.footage.picture import encode_jpeg, read_picture
 
@@ -123,7 +123,7 @@ def _checked_offset(seconds: float) -> float:
     return seconds
 
 
-def _checked_areas(areas: Sequence[Sequence[Sequence[float]]]) -> tuple[Area, ...]:
+def checked_areas(areas: Sequence[Sequence[Sequence[float]]]) -> tuple[Area, ...]:
     corners = [corner for area in areas for corner in area]
     if (
         len(corners) > MOST_IGNORED_CORNERS

@@ -13,10 +13,12 @@ from trackgrep_cli import (
     count,
     demo,
     evaluate_search,
+    evaluate_tracks,
     exchange,
     fetch,
     index,
     places,
+    preview,
     routes,
     search,
     serve,
@@ -31,23 +33,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (
-    demo,
-    index,
-    search,
-    serve,
-    clip,
-    count,
-    exchange,
-    status,
-    camera,
-    places,
-    routes,
-    fetch,
-):
+_EVERYDAY = (demo, index, search, serve, clip, count, preview, exchange, status)
+for module in (*_EVERYDAY, camera, places, routes, fetch):
     app.add_typer(module.commands)
 evaluate = typer.Typer(no_args_is_help=True, help="Score tracks or searches against ground truth.")
-for module in (evaluate_search,):
+for module in (evaluate_tracks, evaluate_search):
     evaluate.add_typer(module.commands)
 app.add_typer(evaluate, name="evaluate")
 
