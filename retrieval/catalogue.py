@@ -37,19 +37,17 @@ class Catalogue:
 
     def choose(self, name: str | None) -> CameraView:
         """The camera of this name or, with no name, the only one."""
+        revision = self.store.revision()
+        if (chosen := self._chosen.get(name)) and chosen[0] == revision:
+            return chosen[1]
         with self.store.reading() as db:
-            revision = revisions.current(db)
-            if (chosen := self._chosen.get(name)) and chosen[0] == revision:
-                return chosen[1]
             camera = cameras.choose(db, name)
         view = self._view(camera.id, revision)
         self._chosen[name] = (revision, view)
         return view
 
     def get(self, camera_id: int) -> CameraView:
-        with self.store.reading() as db:
-            revision = revisions.current(db)
-        return self._view(camera_id, revision)
+        return self._view(camera_id, self.store.revision())
 
     def every(self) -> list[CameraView]:
         with self.store.reading() as db:

@@ -15,6 +15,7 @@ from retrieval.spans import Spans
 from retrieval.view import CameraView
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
+from trackcore.track import parts_between
 
 SHORTEST_EVENT_SECONDS = 2.0
 """A crossing takes no time, so its match shows what follows it."""
@@ -44,16 +45,9 @@ def best_matches(findings: list[Finding], first: int, end: int | None) -> Iterat
 
 def parts_of(shard: Shard, row: int, start: float, end: float) -> list[MatchPart]:
     """The span of each video between two times on a track's own clock."""
-    segments = shard.segments(row)
-    handovers = [offset for _, offset in segments[1:]] + [np.inf]
     return [
-        MatchPart(
-            video_id=video_id,
-            start=round(max(start, offset) - offset, 3),
-            end=round(min(end, handover) - offset, 3),
-        )
-        for (video_id, offset), handover in zip(segments, handovers, strict=True)
-        if offset <= end and start < handover
+        MatchPart(video_id=part.video_id, start=round(part.start, 3), end=round(part.end, 3))
+        for part in parts_between(shard.handovers(row), start, end)
     ]
 
 
@@ -74,7 +68,7 @@ def _matches(finding: Finding, spans: Spans) -> Iterator[Match]:
         ends = np.minimum(np.maximum(ends, shown_until), shard.ends[spans.rows])
     sketch_routes = {matcher.route for matcher in inquiry.matchers} - {NO_ROUTE}
     columns = (spans.rows, shard.ids[spans.rows], spans.starts, ends, spans.values)
-    close = np.isin(spans.rows, finding.close.rows, kind="table")
+    close = finding.close.searchsorted(spans.rows, "right") > finding.close.searchsorted(spans.rows)
     labels = view.routes.of_tracks(shard, spans.rows)
     paths = _paths(shard, spans.rows, spans.starts, ends, view.scale)
     for row, track_id, start, end, distance, is_close, label, path in zip(

@@ -11,17 +11,17 @@ import numpy as np
 
 from retrieval.filters.conditions import conditions_of
 from retrieval.filters.selection import Selection
-from retrieval.index.grid import rows_of
+from retrieval.index.grid import bits_at, rows_of
 from retrieval.index.paths import STEP, outline_of
 from retrieval.index.shard import Shard
 from retrieval.index.shelf import Section
 from retrieval.matching.anywhere import best_fits
-from retrieval.matching.bounds import passing_near
+from retrieval.matching.bounds import heading_along, passing_near
 from retrieval.matching.matcher import Matcher
 from retrieval.query import Query
 from retrieval.spans import Matched, Spans, nth_least
 from retrieval.view import CameraView
-from trackcore.arrays import Floats
+from trackcore.arrays import Floats, Ints
 from trackcore.errors import InvalidInputError
 
 LONGEST_SKETCH = 20
@@ -44,7 +44,8 @@ class Finding:
     inquiry: "Inquiry"
     shard: Shard
     best: Spans
-    close: Spans
+    close: Ints
+    """Rows, in order."""
     complete: bool
     """No close match of the shard is missing from `close`."""
 
@@ -58,7 +59,10 @@ class Inquiry:
         self.threshold = self.matchers[0].threshold if self.matchers else np.inf
 
     def best(self, needed: int, *, complete: bool) -> list[Finding]:
-        """The `needed` best matches, among others. If `complete`, all close matches too."""
+        """The `needed` best matches, among others. If `complete`, no close track is missed.
+
+        With `needed` 0, every close match counts as one of the best, and none is ranked.
+        """
         query, sections = self.query, self.view.sections
         is_small = all(section.shard.prefilter is None for section in sections)
         if complete or (is_small and self.matchers):
@@ -146,8 +150,11 @@ class Inquiry:
         unseen = self._selection.possible(section)
         while np.bitwise_count(unseen).sum() > _FEW_TRACKS:
             near = np.bitwise_or.reduce([passing_near(s, shard.grid, deviation) for s in sketches])
-            goal = yield self._selection.windows(shard, rows_of(near & unseen)), deviation
-            unseen &= ~near
+            windows = self._selection.windows(shard, rows_of(near & unseen))
+            each = [heading_along(s, shard.outlines, windows.rows, deviation) for s in sketches]
+            is_due = np.any(each, axis=0)
+            goal = yield windows[is_due], deviation
+            unseen = unseen & ~near | bits_at(windows.rows[~is_due], len(shard))
             deviation = min(goal, 2 * deviation)
         yield self._selection.windows(shard, rows_of(unseen)), np.inf
 
@@ -155,7 +162,8 @@ class Inquiry:
         if not self.matchers:
             events = self._selection.events(shard, windows)
             events = events.valued(self.view.timeline.positions(shard, events.rows, events.starts))
-            return Matched(events[events.values <= nth_least(events.values, needed)], events)
+            best = events[events.values <= nth_least(events.values, needed)] if needed else events
+            return Matched(best, events.rows)
         return self._matched(shard, self._selection.passing(shard, windows), needed)
 
     def _matched(self, shard: Shard, windows: Spans, needed: int) -> Matched:
@@ -163,7 +171,7 @@ class Inquiry:
         if len(each) == 1:
             return each[0]
         both = Matched.concatenate(each)
-        return Matched(both.best.least_of_each(), both.close.least_of_each())
+        return Matched(both.best.least_of_each(), np.unique(both.close))
 
 
 def _rounds_by_bounds(windows: Spans, bounds_of: Callable[[], Floats], at_least: float) -> Rounds:

@@ -71,16 +71,16 @@ class Spans:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Matched:
-    """Of the tracks judged so far, the best ones, valued by rank, and all the close ones."""
+    """Of the tracks judged so far: the best, valued by rank, and the rows of all close ones."""
 
     best: Spans
-    close: Spans
+    close: Ints
 
     @classmethod
     def concatenate(cls, pieces: list[Self]) -> Self:
         return cls(
             Spans.concatenate([piece.best for piece in pieces]),
-            Spans.concatenate([piece.close for piece in pieces]),
+            np.sort(np.concatenate([piece.close for piece in pieces]), kind="stable"),
         )
 
 

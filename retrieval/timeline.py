@@ -17,24 +17,26 @@ UNDATED_FROM = 1e11
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Timeline:
-    """`origins[video_id]` is when the video starts: true seconds since 1970, if it is dated."""
+    """By video id, `origins` has when it starts (true seconds since 1970, if it is dated)."""
 
     zone: ZoneInfo
     videos: dict[int, Video]
     origins: Floats
+    lengths: Floats
 
     @staticmethod
     def of(camera: Camera, videos: list[Video]) -> "Timeline":
         usable = {video.id: video for video in videos if video.state is not State.FAILED}
         origins = np.full(max((video.id for video in videos), default=0) + 1, UNDATED_FROM)
-        next_undated = UNDATED_FROM
+        lengths, next_undated = np.zeros(len(origins)), UNDATED_FROM
         for video in usable.values():
+            lengths[video.id] = video.seconds
             if video.started_at:
                 origins[video.id] = video.started_at.timestamp() + camera.clock_offset_seconds
             else:
                 origins[video.id] = next_undated
                 next_undated += video.seconds + 1
-        return Timeline(ZoneInfo(camera.time_zone), usable, origins)
+        return Timeline(ZoneInfo(camera.time_zone), usable, origins, lengths)
 
     def only(self, video_id: int | None) -> "Timeline":
         """With no footage but this video's, if one is given."""
@@ -52,6 +54,7 @@ class Timeline:
 
     def recorded(self, *, dated: bool) -> Floats:
         """(n, 2) the start and end of each dated video, or of each undated one counted from 0."""
-        own = [video for video in self.videos.values() if bool(video.started_at) == dated]
-        starts = self.origins[[video.id for video in own]] if dated else np.zeros(len(own))
-        return np.column_stack([starts, starts + [video.seconds for video in own]])
+        ids = np.fromiter(self.videos, np.int64)
+        ids = ids[(self.origins[ids] < UNDATED_FROM) == dated]
+        starts = self.origins[ids] * dated
+        return np.column_stack([starts, starts + self.lengths[ids]])

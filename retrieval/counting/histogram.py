@@ -14,7 +14,7 @@ def histogram_of(inquiries: list[Inquiry]) -> Histogram:
     timelines = [inquiry.view.timeline.only(inquiry.video_id) for inquiry in inquiries]
     axis = Axis.of(timelines, inquiries[0].query, most=MOST_BARS)
     each = [
-        axis.places(inquiry.view.timeline, finding.shard, finding.close)
+        axis.places(inquiry.view.timeline, finding.shard, finding.best)
         for inquiry in inquiries
         for finding in inquiry.best(0, complete=True)
     ]

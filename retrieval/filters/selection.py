@@ -6,7 +6,7 @@ import numpy as np
 
 from retrieval.filters import times
 from retrieval.filters.conditions import Condition
-from retrieval.index.grid import Bits, are_set
+from retrieval.index.grid import Bits, are_set, bits_at
 from retrieval.index.shard import Shard
 from retrieval.index.shelf import Section
 from retrieval.query import Filters
@@ -40,8 +40,7 @@ class Selection:
             for nearby in condition.nearby(section.shard):
                 bits &= nearby
         if len(self._left_out):
-            rows = section.shard.rows_of(self._left_out)
-            np.bitwise_and.at(bits, rows >> 3, ~(1 << (rows & 7)).astype(np.uint8))
+            bits &= ~bits_at(section.shard.rows_of(self._left_out), len(section.shard))
         return bits
 
     def among(self, section: Section, rows: Ints) -> Ints:
@@ -49,13 +48,17 @@ class Selection:
 
     def windows(self, shard: Shard, rows: Ints) -> Spans:
         """The tracks of the right speed, size and time, each with the window for its match."""
+        if self._video_id:
+            rows = times.having_video(shard, rows, self._video_id)
         rows = self._in_ranges(shard, rows)
         if self._periods is None:
             windows = Spans.of(rows, np.full(len(rows), -np.inf), np.full(len(rows), np.inf))
         else:
             windows = times.in_periods(shard, rows, self._view.timeline, self._periods)
         if self._video_id or self._filters.seconds:
-            windows = times.in_video(shard, windows, self._video_id, self._filters.seconds)
+            windows = times.in_video(
+                shard, windows, self._view.timeline, self._video_id, self._filters.seconds
+            )
         return windows
 
     def events(self, shard: Shard, windows: Spans) -> Spans:

@@ -17,6 +17,7 @@ from trackcore.maths.kernel import kernel
 _DAY_SECONDS = 86400
 # Clocks change by whole quarters of an hour, on the quarter.
 _QUARTER_SECONDS = 900
+_SLACK_SECONDS = 0.001
 
 
 def calendar_range(filters: Filters, zone: ZoneInfo) -> tuple[float, float]:
@@ -77,23 +78,33 @@ def in_periods(shard: Shard, rows: Ints, timeline: Timeline, periods: Floats) ->
     return Spans.of(windows.rows[:count], windows.starts[:count], windows.ends[:count])
 
 
+def having_video(shard: Shard, rows: Ints, video_id: int) -> Ints:
+    crosses = shard.video_ids == video_id
+    crosses[shard.later_rows[shard.later_video_ids == video_id]] = True
+    return rows[crosses[rows]]
+
+
 def in_video(
-    shard: Shard, windows: Spans, video_id: int | None, seconds: tuple[float, float] | None
+    shard: Shard,
+    windows: Spans,
+    timeline: Timeline,
+    video_id: int | None,
+    seconds: tuple[float, float] | None,
 ) -> Spans:
     """The windows cut down to a video, or to some seconds of it or of any video."""
     own, video_ids = windows, shard.video_ids[windows.rows]
     offsets = np.zeros(len(windows))
-    handovers = np.full(len(windows), np.inf)
     if (later := np.flatnonzero(np.isin(shard.later_rows, windows.rows))).size:
         rows = np.append(windows.rows, shard.later_rows[later])
         order = np.argsort(rows, kind="stable")
         own = windows.for_rows(rows[order])
         video_ids = np.append(video_ids, shard.later_video_ids[later])[order]
         offsets = np.append(offsets, shard.later_offsets[later])[order]
-        handovers = np.where(np.diff(own.rows, append=-1) == 0, np.roll(offsets, -1), np.inf)
     first, end = seconds or (0, np.inf)
     opens = np.maximum(own.starts, offsets + first)
-    closes = np.minimum(np.minimum(own.ends, handovers), offsets + end)
+    closes = np.minimum(
+        own.ends, offsets + np.minimum(end, timeline.lengths[video_ids] + _SLACK_SECONDS)
+    )
     meets = (opens < closes) & (shard.starts[own.rows] < closes) & (shard.ends[own.rows] >= opens)
     if video_id is not None:
         meets &= video_ids == video_id

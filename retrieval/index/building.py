@@ -83,7 +83,8 @@ def _batch(tracks: list[Track], aspect: float, route_codes: dict[str, int]) -> _
 
 def _identities(tracks: list[Track], route_codes: dict[str, int]) -> dict[str, NDArray[Any]]:
     sources = [(track.source_id or "").encode() for track in tracks]
-    later = [(track.id, segment) for track in tracks for segment in track.segments[1:]]
+    later = [(track, segment) for track in tracks for segment in track.segments[1:]]
+    played = [segment.video_id in dict(track.handovers) for track, segment in later]
     routes = [route_codes.setdefault(t.route, len(route_codes)) if t.route else -1 for t in tracks]
     return {
         "ids": np.array([track.id for track in tracks], np.int64),
@@ -91,8 +92,9 @@ def _identities(tracks: list[Track], route_codes: dict[str, int]) -> dict[str, N
         "imported_routes": np.array(routes, np.int32),
         "source_text": np.frombuffer(b"".join(sources), np.uint8),
         "source_sizes": np.array([len(source) for source in sources], np.int64),
-        "later_ids": np.array([track_id for track_id, _ in later], np.int64),
+        "later_ids": np.array([track.id for track, _ in later], np.int64),
         "later_video_ids": np.array([segment.video_id for _, segment in later], np.int32),
+        "later_played": np.array(played, np.bool_),
         "later_offsets": np.array([segment.offset_seconds for _, segment in later], np.float64),
     }
 

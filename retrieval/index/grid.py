@@ -61,6 +61,12 @@ def bits_of(flags: Flags) -> Bits:
     return np.packbits(flags, bitorder="little")
 
 
+def bits_at(rows: Ints, count: int) -> Bits:
+    flags = np.zeros(count, np.bool_)
+    flags[rows] = True
+    return bits_of(flags)
+
+
 def rows_of(bits: Bits) -> Ints:
     return np.flatnonzero(np.unpackbits(bits, bitorder="little").view(np.bool_))
 

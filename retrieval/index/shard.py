@@ -80,15 +80,16 @@ class Shard:
         return rows[inside][self.ids[rows[inside]] == track_ids[inside]]
 
     def source_id(self, row: int) -> str | None:
-        first, end = self.bundle.arrays["source_offsets"][row : row + 2]
+        first, end = self.bundle.arrays["source_offsets"][row : row + 2].tolist()
         return self.bundle.arrays["source_text"][first:end].tobytes().decode() or None
 
-    def segments(self, row: int) -> list[tuple[int, float]]:
-        """Each video that a track crosses, and when it starts on the track's own clock."""
+    def handovers(self, row: int) -> list[tuple[int, float]]:
+        """As `Track.handovers`."""
         first = [(int(self.video_ids[row]), 0.0)]
         if not len(self.later_rows):
             return first
-        own = slice(*np.searchsorted(self.later_rows, [row, row + 1]))
-        return first + list(
-            zip(self.later_video_ids[own].tolist(), self.later_offsets[own].tolist(), strict=True)
-        )
+        return first + [
+            (int(self.later_video_ids[n]), float(self.later_offsets[n]))
+            for n in range(*self.later_rows.searchsorted([row, row + 1]))
+            if self.bundle.arrays["later_played"][n]
+        ]

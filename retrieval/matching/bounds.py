@@ -3,12 +3,14 @@
 import numpy as np
 
 from retrieval.index.grid import Bits, Grid
-from retrieval.index.paths import STEP
+from retrieval.index.paths import STEP, UNIT, Paths
 from retrieval.matching import ssdm
-from trackcore.arrays import Floats
+from trackcore.arrays import Flags, Floats, Ints
+from trackcore.maths.kernel import kernel
 
 _SAMPLES_PER_PROBE = 4
 _MOST_PROBES = 12
+_ROUNDING = 0.001
 _REACHES = np.geomspace(STEP, 2, 64)
 
 
@@ -24,3 +26,43 @@ def passing_near(sketch: Floats, grid: Grid, deviation: float) -> Bits:
     reaches = np.append(_REACHES, np.inf)[(least <= deviation**2).sum(axis=0)]
     each = [grid.near(probe[None], reach) for probe, reach in zip(probes, reaches, strict=True)]
     return np.bitwise_and.reduce(each)
+
+
+def heading_along(sketch: Floats, outlines: Paths, rows: Ints, deviation: float) -> Flags:
+    """Which tracks head the sketch's way somewhere beside it, as all of this deviation must."""
+    headings = sketch[:, 2:]
+    mean = headings.sum(axis=0) / max(np.hypot(*headings.sum(axis=0)), 1e-6)
+    # Some pair of samples costs no more than the mean, which limits how far their headings differ.
+    turn = deviation / max(ssdm.HEADING_WEIGHT, 1e-6)
+    least_along = float((headings @ mean).min()) - turn - _ROUNDING
+    margin = deviation + STEP / 2
+    box = np.array([sketch[:, :2].min(axis=0) - margin, sketch[:, :2].max(axis=0) + margin]) / UNIT
+    found = np.zeros(len(rows), np.bool_)
+    _mark_heading(outlines.points, outlines.offsets, rows, box, *mean.tolist(), least_along, found)
+    return found
+
+
+@kernel
+def _mark_heading(
+    points: Ints,
+    offsets: Ints,
+    rows: Ints,
+    box: Floats,
+    x: float,
+    y: float,
+    least: float,
+    out: Flags,
+) -> None:
+    left, top, right, bottom = box[0, 0], box[0, 1], box[1, 0], box[1, 1]
+    for n, row in enumerate(rows):
+        first, last = offsets[row], offsets[row + 1] - 1
+        for i in range(first, last + 1):
+            here = np.uint64(i)
+            if left <= points[here, 0] <= right and top <= points[here, 1] <= bottom:
+                before, after = np.uint64(max(i - 1, first)), np.uint64(min(i + 1, last))
+                dx = np.float64(points[after, 0]) - points[before, 0]
+                dy = np.float64(points[after, 1]) - points[before, 1]
+                length = max(np.sqrt(dx * dx + dy * dy), ssdm.SHORTEST_HEADING / UNIT)
+                if dx * x + dy * y >= least * length:
+                    out[n] = True
+                    break

@@ -69,25 +69,20 @@ class Matcher:
         )
 
     def match(self, shard: Shard, windows: Spans, needed: int) -> Matched:
-        """The close tracks, and the `needed` best of the tracks that may be shown."""
-        alignment = self._aligned(shard, windows)
-        is_close = alignment.deviations <= self.threshold
-        shown = np.flatnonzero(is_close) if self._query.close_only else np.arange(len(windows))
-        best, distances = self._best(
-            shard, windows.rows[shown], alignment.deviations[shown], needed
-        )
-        close = np.flatnonzero(is_close)
-        return Matched(
-            self._spans(shard, windows.rows, alignment, shown[best]).valued(distances),
-            self._spans(shard, windows.rows, alignment, close).valued(alignment.deviations[close]),
-        )
+        """With `needed` 0, nothing is ranked, and all close tracks count as the best."""
+        rows, alignment = windows.rows, self._aligned(shard, windows)
+        close = np.flatnonzero(alignment.deviations <= self.threshold)
+        if not needed:
+            return Matched(self._spans(shard, rows, alignment, close), rows[close])
+        shown = close if self._query.close_only else np.arange(len(rows))
+        best, distances = self._best(shard, rows[shown], alignment.deviations[shown], needed)
+        spans = self._spans(shard, rows, alignment, shown[best])
+        return Matched(spans.valued(distances), rows[close])
 
     def _best(
         self, shard: Shard, rows: Ints, deviations: Floats, needed: int
     ) -> tuple[Ints, Floats]:
         """The places of some rows that hold the `needed` best, and their distances."""
-        if not needed:
-            return np.empty(0, np.int64), np.empty(0)
         least = deviations
         if self._wholeness and not self._query.anywhere:
             gaps = np.hypot(*shard.outlines.end_gaps(rows, self.sketch))
@@ -101,7 +96,9 @@ class Matcher:
         # Routes are dear to look up, so the likeliest few rule out the rest first.
         likeliest = np.flatnonzero(least <= nth_least(least, 2 * needed))
         contenders = np.flatnonzero(least <= nth_least(distances(likeliest), needed))
-        return contenders, distances(contenders)
+        own = distances(contenders)
+        is_best = own <= nth_least(own, needed)
+        return contenders[is_best], own[is_best]
 
     def _factors(self, shard: Shard, rows: Ints) -> Floats:
         factors = np.ones(len(rows))

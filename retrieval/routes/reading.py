@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retrieval.index.paths import STEP, UNIT, Paths
+from retrieval.index.paths import STEP, UNIT
 from retrieval.matching import ssdm
 from retrieval.routes.finding import NO_ROUTE
 from retrieval.routes.routemap import RouteMap
-from retrieval.routes.shapes import distances, shape_of
+from retrieval.routes.shapes import shape_of
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
 
@@ -42,10 +42,12 @@ def read(routes: RouteMap, sketch: Floats) -> Reading:
     outlines = routes.sample.outlines
     if not len(routes.shapes):
         return Reading()
-    arrivals = np.empty((2, len(routes.shapes)), np.int64)
-    _find_arrivals(outlines.points, outlines.offsets, sketch[[0, -1], :2] / UNIT, arrivals)
+    arrivals, ending = np.empty((2, len(routes.shapes)), np.int64), np.zeros(2)
+    _find_arrivals(outlines.points, outlines.offsets, sketch[[0, -1], :2] / UNIT, arrivals, ending)
+    # How usual it is for the tracks that pass each end of the sketch to begin or end there.
+    door = (ending / (np.count_nonzero(arrivals >= 0, axis=1) + 1)).min() ** 0.5
     passing_both = np.flatnonzero((arrivals[0] >= 0) & (arrivals[0] <= arrivals[1]))
-    rough = distances(shape_of(sketch)[None], routes.shapes)[0]
+    rough = routes.squares - routes.shapes @ (2 * shape_of(sketch))  # In the order of distance.
     likest = np.argpartition(rough, min(_SHORTLIST, len(rough) - 1))[:_SHORTLIST]
     rows = np.union1d(likest, passing_both[:: len(passing_both) // _SHORTLIST + 1])
 
@@ -54,9 +56,7 @@ def read(routes: RouteMap, sketch: Floats) -> Reading:
         outlines.end_gaps(rows, sketch),
     )
     follows = deviations <= min(max(2 * deviations.min(), _FOLLOWER_DEVIATION), 2 * REACH)
-    signs = _shared_ends(sketch, end_gaps[:, follows]) + _DOOR_WEIGHT * _door(
-        sketch, outlines, arrivals
-    )
+    signs = _shared_ends(sketch, end_gaps[:, follows]) + _DOOR_WEIGHT * float(door)
     wholeness = min(max((signs - _PART_BELOW) / (_WHOLE_ABOVE - _PART_BELOW), 0), 1)
     route = _route(routes, rows, np.hypot(deviations, END_WEIGHT * np.hypot(*end_gaps)))
     agreeing = np.count_nonzero(routes.labels[rows[follows]] == route)
@@ -83,26 +83,22 @@ def _shared_ends(sketch: Floats, end_gaps: Floats) -> float:
     return float(shares.sum(axis=1).min()) / max(end_gaps.shape[1], 1)
 
 
-def _door(sketch: Floats, outlines: Paths, arrivals: Ints) -> float:
-    """From 0 to 1, how usual it is for tracks that pass both ends of the sketch to end there."""
-    shares = []
-    for end, arrival in zip(sketch[[0, -1]], arrivals, strict=True):
-        rows = np.flatnonzero(arrival >= 0)
-        gaps = outlines.end_gaps(rows, end[None]).min(axis=0)
-        shares.append(np.count_nonzero(gaps <= _PASSING_RADIUS) / (len(rows) + 1))
-    return float(min(shares) ** 0.5)
-
-
 @kernel
-def _find_arrivals(points: Ints, offsets: Ints, targets: Floats, out: Ints) -> None:
-    """For each target and outline, the first sample that passes it, or -1."""
+def _find_arrivals(points: Ints, offsets: Ints, targets: Floats, out: Ints, ending: Floats) -> None:
+    """For each target: each outline's first sample near it or -1, and how many end near it."""
+    radius = _PASSING_RADIUS / UNIT
     for t in range(len(targets)):
         x, y = targets[t, 0], targets[t, 1]
         for row in range(len(offsets) - 1):
-            i, out[t, row] = offsets[row], -1
-            while i < offsets[row + 1]:
-                gap = np.sqrt((points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2) * UNIT
-                if gap <= _PASSING_RADIUS:
+            first, last = offsets[row], offsets[row + 1] - 1
+            last_gap = np.sqrt((points[last, 0] - x) ** 2 + (points[last, 1] - y) ** 2) - radius
+            # A sample cannot be near in fewer steps from another than that one's gap takes.
+            i, latest = first, last - int(max(last_gap * UNIT / STEP - 0.5, 0))
+            out[t, row] = last if last_gap <= 0 else -1
+            while i <= latest:
+                gap = np.sqrt((points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2) - radius
+                if gap <= 0:
                     out[t, row] = i
                     break
-                i += max(int((gap - _PASSING_RADIUS) / STEP), 1)  # It cannot get there sooner.
+                i += max(int(gap * UNIT / STEP), 1)
+            ending[t] += last_gap <= 0 or out[t, row] == first

@@ -26,7 +26,7 @@ class RouteMap:
     """Routes are numbered by their place in `names`. Threads may share it.
 
     Attributes:
-        shapes, labels: of each sampled track.
+        shapes, squares, labels: each sampled track's shape, its squared length, and its route.
     """
 
     def __init__(
@@ -42,6 +42,7 @@ class RouteMap:
         self._corrected = {track: self._numbers[name] for track, name in corrected.items()}
         self.shapes = shapes_of(sample.outlines, np.arange(len(sample.ids)))
         self.labels = np.array([self._numbers[name] for name in sample_names], np.int32)
+        self.squares = (self.shapes**2).sum(axis=1)
         self._axes = _widest_first(self.shapes)
         self._order = np.argsort(self.shapes @ self._axes[:, 0])
         self._sorted = self.shapes[self._order] @ self._axes

@@ -29,9 +29,9 @@ def shapes_between(points: Ints, firsts: Ints, lasts: Ints) -> Floats:
 
 def shape_of(outline: Floats) -> Floats:
     """Of one path in even steps, in diagonals."""
-    places = np.linspace(0, len(outline) - 1, POINTS)
-    x, y = (np.interp(places, np.arange(len(outline)), axis) for axis in outline.T[:2])
-    return (np.column_stack([x, y]).ravel() * WEIGHTS).astype(np.float32)
+    places = np.arange(POINTS) * ((len(outline) - 1) / (POINTS - 1))
+    points = np.interp(places, np.arange(len(outline)), outline[:, 0] + 1j * outline[:, 1])
+    return points.astype(np.complex64).view(np.float32) * WEIGHTS
 
 
 def path_of(shapes: Floats) -> Floats:

@@ -5,7 +5,7 @@ from retrieval.index.grid import Grid, rows_of
 from retrieval.index.paths import outline_of
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
-from retrieval.matching.bounds import passing_near
+from retrieval.matching.bounds import heading_along, passing_near
 from tests.retrieval import naive
 from tests.retrieval.walks import CORNER, EAST, moved, packed_outlines, walk, wanderers
 
@@ -59,7 +59,7 @@ def test_the_tolerance_is_the_half_width_of_a_corridor(tolerance):
     assert deviation(EAST, inner) <= ssdm.deviation_at(tolerance) < deviation(EAST, outer)
 
 
-def test_the_grid_rules_out_most_tracks_and_none_wrongly():
+def test_the_bounds_rule_out_most_tracks_and_none_wrongly():
     outlines = packed_outlines(wanderers(2000))
     grid = Grid.of(np.sqrt([0.5, 0.5]), outlines)
     for points in wanderers(20, seed=1):
@@ -69,6 +69,8 @@ def test_the_grid_rules_out_most_tracks_and_none_wrongly():
             assert {*np.flatnonzero(deviations <= bound)} <= {
                 *rows_of(passing_near(sketch, grid, bound))
             }
+            assert heading_along(sketch, outlines, np.flatnonzero(deviations <= bound), bound).all()
+        assert heading_along(sketch, outlines, np.arange(2000), 0.02).mean() < 0.5
         assert len(rows_of(passing_near(sketch, grid, 0.02))) < 700
 
 
