@@ -6,7 +6,7 @@
     await frame();
     await new Promise(setTimeout);
   };
-  const onScreen = (image) => image.getBoundingClientRect().top < innerHeight;
+  const onScreen = (image) => image.closest(".card").getBoundingClientRect().top < innerHeight;
   const shown = () => [...document.querySelectorAll(".card img")].filter(onScreen);
   const waits = {
     async results() {

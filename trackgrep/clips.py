@@ -1,6 +1,5 @@
 """Clips and pictures of what an archive holds."""
 
-import os
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from retrieval.clips.reel import Reel
 from trackcore.arrays import Pixels
 from trackcore.camera import Camera
 from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
+from trackcore.files import StrPath
 from trackcore.footage.cut import cut_suffix, plays_in_browsers, write_cut
 from trackcore.footage.picture import PICTURE_PIXELS, decode_picture, encode_jpeg, encode_png
 from trackcore.footage.reader import Footage
@@ -26,6 +26,7 @@ from trackcore.footage.writer import stream_h264, write_h264
 from trackcore.store import cameras, locations, revisions, scans, tracks
 from trackcore.store.database import Store
 from trackcore.video import State, Video
+from trackgrep.outputs import writable
 
 __all__ = ["BusyError", "Clips", "Playback", "Reel", "Sighting"]
 
@@ -59,7 +60,7 @@ class Clips:
     def write(
         self,
         track_id: int,
-        output: str | os.PathLike[str] | None = None,
+        output: StrPath | None = None,
         start: float | None = None,
         end: float | None = None,
         *,
@@ -70,7 +71,7 @@ class Clips:
         reel = self.of_track(track_id, start, end, lead_in)
         if output is None:
             return self.clip(reel, overlay=overlay)
-        path = self._writable(Path(output))
+        path = writable(self._store, output)
         self._encode(path, reel, self._footages(reel), overlay)
         return path
 
@@ -197,16 +198,6 @@ class Clips:
             yield
         finally:
             self._encodes.release()
-
-    def _writable(self, path: Path) -> Path:
-        if path.is_dir() or not path.parent.is_dir():
-            raise InvalidInputError(f"cannot write {path}: name a file in a folder that exists")
-        if path.exists():
-            with self._store.reading() as db:
-                footage = [known.path for known in locations.every(db) if known.path.exists()]
-            if any(path.samefile(file) for file in footage):
-                raise ConflictError(f"{path} is indexed footage; write the clip somewhere else")
-        return path
 
     def _picture(self, camera: Camera) -> Pixels:
         with self._store.reading() as db:

@@ -41,6 +41,10 @@ def answer_errors(app: Flask) -> None:
     app.register_error_handler(Exception, _fault)
 
 
+def error_body(message: str, status: int) -> dict[str, object]:
+    return {"error": {"message": message, "status": status}}
+
+
 def _our_error(error: TrackgrepError) -> Response:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
     return _answer(str(error), status)
@@ -59,6 +63,6 @@ def _fault(error: Exception) -> Response:
 
 
 def _answer(message: str, status: int) -> Response:
-    response = jsonify(error={"message": message, "status": status})
+    response = jsonify(error_body(message, status))
     response.status_code = status
     return response

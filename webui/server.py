@@ -13,8 +13,8 @@ from waitress import wasyncore
 
 from trackgrep import Archive, ConflictError, InvalidInputError
 from webui.access import Gate, token_for
-from webui.api.library import MOST_UPLOAD_BYTES
 from webui.app import create_app
+from webui.intake import channel_for
 from webui.site import EXTENSION, Site
 
 _THREADS = 16
@@ -48,9 +48,9 @@ class Server:
             sockets=[listener],
             threads=_THREADS,
             connection_limit=_CONNECTIONS,
-            max_request_body_size=MOST_UPLOAD_BYTES + 1,
             ident="trackgrep",
         )
+        self._server.channel_class = channel_for(gate)
 
     def address_with(self, token: str) -> str:
         return f"{self.url}/?{urlencode({'token': token})}"

@@ -13,7 +13,7 @@ from trackcore.arrays import Floats, Ints
 from trackcore.footage.reader import Footage
 from trackcore.track import Trajectory
 
-QUICK_BUDGET = 80e6
+QUICK_BUDGET = 50e6
 THOROUGH_BUDGET = 2e9
 
 _MOST_MOMENTS = 6

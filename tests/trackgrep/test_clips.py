@@ -139,7 +139,7 @@ def test_tracks_without_footage_get_a_picture_but_no_clip(archive):
     assert share_of(TRACK_COLOUR, decode_picture(archive.clips.thumbnail(1))) > 0.001
     playback = archive.clips.playback(archive.clips.of_track(1))
     assert (playback.frame_times, playback.problem, len(playback.boxes)) == ([], None, 101)
-    with pytest.raises(trackgrep.NotFoundError, match="without footage"):
+    with pytest.raises(trackgrep.NotFoundError, match="has no footage"):
         archive.clip(1)
 
 

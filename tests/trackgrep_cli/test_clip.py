@@ -11,10 +11,11 @@ def test_clip_writes_the_file_and_prints_its_name(cli, sqlite_archive, tmp_path)
 
 def test_each_mistake_gets_one_line(cli, sqlite_archive, tmp_path):
     painted.add_walkers(sqlite_archive)
+    painted.add_walkers(sqlite_archive, painted.write_video(tmp_path / "in" / "yard.mp4"), "yard")
     for arguments, message in [
         ((99, "-o", tmp_path / "out.mp4"), "no track 99"),
-        ((1, "-o", tmp_path / "out.mp4"), "imported without footage"),
-        ((1, "-o", tmp_path / "absent" / "out.mp4"), "a folder that exists"),
+        ((1, "-o", tmp_path / "out.mp4"), "has no footage"),
+        ((6, "-o", tmp_path / "absent" / "out.mp4"), "no folder"),
     ]:
         outcome = cli("clip", *arguments)
         assert outcome.status != 0

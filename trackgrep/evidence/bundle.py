@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import resources
 from importlib.metadata import version
-from pathlib import Path
 from typing import IO
 from zoneinfo import ZoneInfo
 
@@ -75,7 +74,7 @@ class _Entry:
     clip_sha256: str | None
 
 
-def write_bundle(clips: Clips, evidence: Evidence, output: Path | IO[bytes]) -> None:
+def write_bundle(clips: Clips, evidence: Evidence, output: IO[bytes]) -> None:
     """Footage that has moved is an error, so that no bundle silently lacks a clip."""
     reels = [clips.of_track(e.track, e.start, e.end) for e in evidence.exhibits]
     if (seconds := sum(reel.seconds for reel in reels)) > MOST_SECONDS:

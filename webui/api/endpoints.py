@@ -87,14 +87,9 @@ class Section:
 
 
 def request_body(most_bytes: int) -> bytes:
-    limit_body(most_bytes)
-    return request.get_data(cache=False)
-
-
-def limit_body(most_bytes: int) -> None:
     if (request.content_length or 0) > most_bytes:
         raise RequestEntityTooLarge(f"the body is larger than the limit of {most_bytes >> 20} MiB")
-    request.max_content_length = most_bytes
+    return request.get_data(cache=False)
 
 
 def _json_object() -> dict[str, Any]:

@@ -7,12 +7,13 @@ from flask import request
 from pydantic import BaseModel, Field
 
 from trackgrep import ConflictError, NotFoundError, Status
-from webui.api.endpoints import Input, Section, limit_body
+from webui.api.endpoints import Input, Section
 from webui.api.files import plain_name
 from webui.jobs import Job
 from webui.site import archive, site
 
 MOST_UPLOAD_BYTES = 8 * 2**30
+"""Enforced by `webui.intake`, before the body is received."""
 
 section = Section("Library")
 
@@ -77,7 +78,6 @@ def index_upload(options: UploadOptions) -> Job:
 
     The file stays in the archive's `uploads` folder, unless it cannot be indexed.
     """
-    limit_body(MOST_UPLOAD_BYTES)
     own, folders = archive(), site().folders
     name = plain_name(PureWindowsPath(options.name).name)
     file = folders.save_upload(name, request.stream)

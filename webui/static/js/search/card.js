@@ -1,7 +1,7 @@
 // One match, as a card.
 
 import { address } from "../core/api.js";
-import { h } from "../core/dom.js";
+import { h, refill } from "../core/dom.js";
 import { clockTime, day, duration, timeOfDay } from "../core/format.js";
 import { camera, edit, query } from "../core/state.js";
 import { iconButton } from "../core/widgets.js";
@@ -43,8 +43,8 @@ export class Card {
     this.#tick.ariaLabel = `Choose track ${match.track} for export`;
     this.element.dataset.track = this.element.firstChild.dataset.key = match.track;
     this.#caption.replaceChildren(...caption(match));
-    const like = iconButton("similar", "More like this", () => findLike(match));
-    this.#marks.replaceChildren(like, ...markButtons(match));
+    // These are half of a card's elements, and can follow once the results are on the screen.
+    requestAnimationFrame(() => setTimeout(() => this.#showButtons()));
     this.#route.textContent = match.route;
     const version = (quick) =>
       address(`/tracks/${match.track}/thumbnail.jpg`, { ...spanOf(match), quick });
@@ -56,6 +56,11 @@ export class Card {
   showState() {
     this.#tick.checked = chosen.value.has(this.match.track);
     this.element.classList.toggle("current", playing.value?.track === this.match.track);
+  }
+
+  #showButtons() {
+    const like = iconButton("similar", "More like this", () => findLike(this.match));
+    refill(this.#marks, like, markButtons(this.match));
   }
 
   remove() {
