@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks import web_archive, web_load, web_page
+from benchmarks import web_archive, web_clips, web_load, web_page
 
 TOKEN = "benchmark"
 SKETCHES = 30
@@ -40,6 +40,9 @@ def main() -> None:
         if options.load_seconds:
             video = options.folder / "to-index.mp4"
             print(web_load.run(url, TOKEN, sketches, video, options.load_seconds))
+    for camera in ("caviar", "1080p"):
+        for way, seconds in web_clips.compare(archive, camera):
+            report(f"{way}, {camera}", seconds)
 
 
 @contextmanager

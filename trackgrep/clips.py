@@ -4,7 +4,7 @@ import threading
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -104,15 +104,17 @@ class Clips:
         A copy also holds, unshown, the frames back to the key frame before its start.
         """
         (footage, *others), excerpt = self._footages(reel), reel.excerpts[0]
-        is_large = footage.width * footage.height >= _STREAM_PIXELS
-        if (
-            others
-            or excerpt.video.state != State.DONE
-            or not (is_large and plays_in_browsers(footage))
-        ):
+        is_small = footage.width * footage.height < _STREAM_PIXELS
+        if is_small or others or excerpt.video.state != State.DONE:
             return self.clip(reel)
-        copy = partial(write_cut, footage=footage, frames=excerpt.frames, hide_run_up=True)
-        return self._cache.file(("copied clip", reel.key), ".mp4", copy)
+
+        def make(to: Path) -> None:
+            if plays_in_browsers(footage):
+                write_cut(to, footage, excerpt.frames, hide_run_up=True)
+            else:
+                self._encode(to, reel, [footage], overlay=False)
+
+        return self._cache.file(("quick clip", reel.key), ".mp4", make)
 
     def stream(self, reel: Reel) -> Generator[bytes, None, None]:
         """The clip as a fragmented MP4 of 720p at most, yielded while it is encoded."""

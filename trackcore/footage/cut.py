@@ -1,6 +1,8 @@
 """Cutting a piece out of a recording without encoding it again."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -39,13 +41,6 @@ def write_cut(path: Path, footage: Footage, frames: Ints, *, hide_run_up: bool =
     """
     if footage.path.is_dir():
         raise FootageError(f"{footage.path.name} is a folder of pictures; take the clip instead")
-    with open_stream(footage.path) as stream:
-        spare = MOST_REORDERED if _hides_order(footage, stream) else 0
-    rows = footage.rows_needed(
-        np.arange(frames[0], min(frames[-1] + 1 + spare, len(footage.clock))), 0
-    )
-    numbers = footage.packets.frames[rows]
-    shown, decoded = _stamps(footage, numbers, frames[0] if hide_run_up else 0)
     options = {"movflags": "+faststart"} if path.suffix == ".mp4" else {}
     try:
         with (
@@ -54,17 +49,27 @@ def write_cut(path: Path, footage: Footage, frames: Ints, *, hide_run_up: bool =
             av.open(f"file:{draft.absolute()}", "w", options=options) as container,
         ):
             copy = container.add_stream_from_template(source, opaque=True)
-            for (_, packet), pts, dts in zip(
-                footage.packets_at(source, rows), shown.tolist(), decoded.tolist(), strict=False
-            ):
-                packet.time_base, packet.pts, packet.dts = TICK, pts, dts
-                packet.duration = round(footage.clock.frame_seconds / TICK)
+            for packet in _packets(footage, source, frames, frames[0] if hide_run_up else 0):
                 packet.stream = copy
                 container.mux(packet)
     except (av.FFmpegError, ValueError) as error:
         raise FootageError(
             f"{footage.path.name} cannot be cut without encoding it again; take the clip instead"
         ) from error
+
+
+def _packets(
+    footage: Footage, source: av.VideoStream, frames: Ints, first_shown: int
+) -> Iterator["av.Packet[Any]"]:
+    spare = MOST_REORDERED if _hides_order(footage, source) else 0
+    stop = min(frames[-1] + 1 + spare, len(footage.clock))
+    rows = footage.rows_needed(np.arange(frames[0], stop), spare=0)
+    shown, decoded = _stamps(footage, footage.packets.frames[rows], first_shown)
+    duration = round(footage.clock.frame_seconds / TICK)
+    for n, (_, packet) in enumerate(footage.packets_at(source, rows)):
+        packet.time_base, packet.duration = TICK, duration
+        packet.pts, packet.dts = int(shown[n]), int(decoded[n])
+        yield packet
 
 
 def _hides_order(footage: Footage, stream: av.VideoStream) -> bool:

@@ -113,3 +113,14 @@ def test_footage_that_has_moved_is_named(page, footage):
     card(page, 1).locator(".open").click()
     expect(page.locator(".player .message")).to_contain_text("hall.mp4 has moved or changed")
     assert box_left(page) > 0
+
+
+def test_a_long_match_plays_in_parts(sqlite_archive, visit):
+    points = [(10, 80), (50, 80), (90, 80)]
+    sqlite_archive.add_tracks([1] * 3, [1, 151, 301], points, camera="slow", size=(100, 100), fps=1)
+    page = visit()
+    drag(page, *EASTWARDS)
+    card(page, 1).locator(".open").click()
+    expect(page.get_by_label("Position")).to_have_attribute("max", "241")
+    press(page, "Next part")
+    expect(page.get_by_label("Position")).to_have_attribute("min", "238.5")

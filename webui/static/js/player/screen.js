@@ -30,6 +30,8 @@ export class Screen {
   #loading = new AbortController();
   #rate = 1;
   #shownSeconds = 0;
+  /** Where the last seek goes, until playing resumes. Quick steps count from here. */
+  #sought = null;
 
   constructor() {
     this.element = this.#picture.element;
@@ -96,13 +98,13 @@ export class Screen {
     const { start, end } = this.playback.value;
     // Just inside the frame, so that rounding cannot show the one before.
     this.#media.currentTime = clamp(time, start, end) - start + 0.001;
+    this.#sought = this.#media.paused ? clamp(time, start, end) : null;
   }
 
   step(frames) {
     if (!this.playback.value) return;
-    const { start, frame_times: times } = this.playback.value;
-    const time = start + this.#media.currentTime;
-    const from = this.#media.paused ? time : this.time.value;
+    const times = this.playback.value.frame_times;
+    const from = this.#sought ?? this.time.value;
     this.#media.pause();
     if (times.length === 0) this.seek(from + frames * ANIMATION_STEP_SECONDS);
     else this.seek(times[clamp(lastAtOrBefore(times, from) + frames, 0, times.length - 1)]);
@@ -135,6 +137,7 @@ export class Screen {
   }
 
   #play() {
+    this.#sought = null;
     this.#media.playbackRate = this.#rate;
     // A refusal only means that the clip was closed or paused first; `stream` reports real faults.
     this.#media.play().catch(() => {});
