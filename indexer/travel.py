@@ -3,6 +3,7 @@
 import numpy as np
 
 from indexer.boxes import centres, extents, in_diagonals, sizes
+from trackcore.arrays import Floats
 from trackcore.maths.paths import diagonal_scale
 from trackcore.track import Trajectory
 
@@ -19,6 +20,7 @@ _RESTLESS_SEEN_SHARE = 0.6
 _RESTLESS_SWELL_A_SECOND = 0.25
 # A walk that the start or the end of the video cuts short may go on in another file.
 _EDGE_SECONDS = 0.3
+_STRAIGHT_SHARE = 0.75
 
 _RESTING_SIZES = 0.3
 
@@ -30,16 +32,28 @@ def travels(trajectory: Trajectory, aspect: float, video_seconds: float) -> bool
     if len(rows) < _LEAST_SIGHTINGS or runs.max() < min(_LEAST_RUN, len(rows)):
         return False
     boxes = in_diagonals(seen.boxes, aspect)
-    swell = np.abs(np.diff(np.log(np.maximum(extents(boxes), 1e-3)), axis=0)).sum()
-    is_cut_short = seen.times[0] < _EDGE_SECONDS or seen.times[-1] > video_seconds - _EDGE_SECONDS
-    is_restless = (
-        swell > _RESTLESS_SWELL_A_SECOND * np.ptp(seen.times)
-        or len(rows) < _RESTLESS_SEEN_SHARE * np.ptp(rows)
-        or (len(rows) < _RESTLESS_SIGHTINGS and not is_cut_short)
-    )
     extent = np.hypot(*np.ptp(seen.path, axis=0) * diagonal_scale(aspect))
-    least = _LEAST_DIAGONALS + _LEAST_SIZES * np.median(sizes(boxes))
-    return bool(extent > _DIAGONALS_IF_RESTLESS or (extent > least and not is_restless))
+    if extent > _DIAGONALS_IF_RESTLESS:
+        return True
+    is_cut_short = seen.times[0] < _EDGE_SECONDS or seen.times[-1] > video_seconds - _EDGE_SECONDS
+    return bool(
+        extent > _LEAST_DIAGONALS + _LEAST_SIZES * np.median(sizes(boxes))
+        and (len(rows) >= _RESTLESS_SIGHTINGS or is_cut_short)
+        and len(rows) >= _RESTLESS_SEEN_SHARE * np.ptp(rows)
+        and (
+            _keeps_its_shape(boxes, np.ptp(seen.times)) or (is_cut_short and _goes_straight(boxes))
+        )
+    )
+
+
+def _keeps_its_shape(boxes: Floats, seconds: float) -> bool:
+    swell = np.abs(np.diff(np.log(np.maximum(extents(boxes), 1e-3)), axis=0)).sum()
+    return bool(swell <= _RESTLESS_SWELL_A_SECOND * seconds)
+
+
+def _goes_straight(boxes: Floats) -> bool:
+    steps = np.diff(centres(boxes), axis=0)
+    return bool(np.hypot(*steps.sum(axis=0)) > _STRAIGHT_SHARE * np.hypot(*steps.T).sum())
 
 
 def seconds_at_rest(trajectory: Trajectory, aspect: float) -> float:

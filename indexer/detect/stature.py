@@ -21,6 +21,7 @@ _STEEPEST = 1.5
 _TRIALS = 100
 _LEAST_EXAMPLES = 8
 _LEAST_SHARE = 0.2
+_MOST_LYING = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +61,21 @@ def learn_stature(blobs: Blobs, width: int, height: int) -> Stature | None:
         slope = max(rows @ heights[agrees] / (rows @ rows + 100), 0)
         base = heights[agrees].mean() - slope * feet[agrees].mean()
         agrees = np.abs(base + slope * feet - heights) < _TOLERANCE * heights
-    if weights[agrees].sum() < _LEAST_SHARE:
+    if (share := weights[agrees].sum()) < _LEAST_SHARE:
         return None
-    return Stature(float(base), float(slope), float(np.median((widths / heights)[agrees])))
+    stature = Stature(float(base), float(slope), float(np.median((widths / heights)[agrees])))
+    return (
+        stature if _weights(blobs)[_are_lying(blobs, stature)].sum() < _MOST_LYING * share else None
+    )
+
+
+def _are_lying(blobs: Blobs, stature: Stature) -> Flags:
+    """Blobs of a person's bulk that are wider than tall, as people are from above."""
+    (widths, heights), bulks = (
+        extents(blobs.boxes).T,
+        blobs.areas / stature.box_areas(blobs.boxes[:, 3]),
+    )
+    return (widths > heights) & (bulks > 0.35) & (bulks < 1.2)
 
 
 def _is_upright(blobs: Blobs) -> Flags:
