@@ -1,6 +1,6 @@
 """What a bulk run costs beyond the tracking itself.
 
-python -m benchmarks.bulk            # needs TRACKGREP_TEST_DATA
+python -m benchmarks.bulk [FILES]    # needs TRACKGREP_TEST_DATA
 """
 
 import itertools
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -16,6 +17,7 @@ import numpy as np
 
 import trackgrep
 from trackcore.footage.reader import Footage
+from trackcore.store import locations, videos
 
 FILES = 1000
 FILE_SECONDS = 10
@@ -50,49 +52,56 @@ def repeated(piece: Path, path: Path, count: int) -> None:
                 file.mux(packet)
 
 
-def timed_index(folder: Path, archive: Path) -> tuple[float, float]:
-    """Seconds on the clock, and CPU seconds with the workers', of the command."""
-    command = [sys.executable, "-m", "trackgrep_cli", "index", folder, "--archive", archive]
-    before = os.times()
-    subprocess.run(command, check=True, capture_output=True)
-    after = os.times()
-    return after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])
-
-
-def coordinator_share(folder: Path, archive: Path) -> float:
-    """The coordinator's CPU time as a share of its workers'. It can feed the inverse as many."""
-    with trackgrep.Archive(archive, create=True) as opened:
-        opened.prepare_search()
+def cpu_seconds(folder: Path, archive: Path) -> tuple[float, float]:
+    """Of the coordinator, and of its workers."""
+    with trackgrep.Archive(archive) as opened:
         before = os.times()
         opened.index(folder)
         after = os.times()
-    return (sum(after[:2]) - sum(before[:2])) / (sum(after[2:4]) - sum(before[2:4]))
+    return sum(after[:2]) - sum(before[:2]), sum(after[2:4]) - sum(before[2:4])
+
+
+def short_files(piece: Path, root: Path, files: int) -> None:
+    repeated(piece, root / "one" / "all.mp4", files)
+    for number in range(files):
+        start = time.gmtime(1.7e9 + number * FILE_SECONDS)
+        repeated(piece, root / "many" / time.strftime("%Y-%m-%d_%H-%M-%S.mp4", start), 1)
+    totals = []
+    for name, label in (("one", "one file"), ("many", f"{files} files")):
+        coordinator, workers = cpu_seconds(root / name, root / f"{name}.archive")
+        totals.append(coordinator + workers)
+        print(
+            f"{files * FILE_SECONDS} s of footage in {label}: {totals[-1]:.0f} CPU s; "
+            f"one coordinator can feed {workers / coordinator:.0f} workers"
+        )
+    print(f"many against one: {totals[1] / totals[0]:.2f}×")
+
+
+def unchanged_files(piece: Path, root: Path) -> None:
+    """Each file is a video of its own. They are entered directly, since tracking is not timed."""
+    (folder := root / "unchanged").mkdir()
+    with trackgrep.Archive(root / "unchanged.archive") as archive:
+        archive.index(piece, camera="lobby")
+        with archive.store.writing() as db:
+            (video,) = videos.every(db)
+            for number in range(UNCHANGED_FILES):
+                os.link(piece, file := folder / f"{number}.mp4")
+                copy = videos.save(db, replace(video, sha256=str(number), name=file.name))
+                locations.save(db, locations.Location.of(file), copy.id)
+    command = [sys.executable, "-m", "trackgrep_cli", "index", folder, "--archive", archive.folder]
+    before = os.times()
+    said = subprocess.run(command, check=True, capture_output=True, text=True).stderr.strip()
+    after = os.times()
+    cpu = sum(after[2:4]) - sum(before[2:4])
+    print(f"{said} {after.elapsed - before.elapsed:.1f} s, {cpu:.1f} CPU s")
 
 
 def main(files: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        piece = lobby_piece(root / "piece.mp4")
-        repeated(piece, root / "one" / "all.mp4", files)
-        for number in range(files):
-            name = time.strftime(
-                "%Y-%m-%d_%H-%M-%S.mp4", time.gmtime(1.7e9 + number * FILE_SECONDS)
-            )
-            repeated(piece, root / "many" / name, 1)
-        timed_index(piece, root / "warm")
-
-        one, many = (timed_index(root / name, root / f"{name}.archive") for name in ("one", "many"))
-        print(f"{files * FILE_SECONDS} s in one file: {one[0]:.1f} s, {one[1]:.1f} CPU s")
-        print(f"in {files} files: {many[0]:.1f} s, {many[1]:.1f} CPU s ({many[1] / one[1]:.2f}×)")
-        for name in ("one", "many"):
-            share = coordinator_share(root / name, root / f"{name}.again")
-            print(f"workers that one coordinator can feed, {name}: {1 / share:.0f}")
-
-        for number in range(UNCHANGED_FILES - files):
-            os.link(piece, root / "many" / f"copy {number}.mp4")
-        timed_index(root / "many", root / "many.archive")
-        seconds = timed_index(root / "many", root / "many.archive")[0]
-        print(f"{UNCHANGED_FILES} unchanged files: {seconds:.1f} s")
+        piece = lobby_piece(Path(scratch, "piece.mp4"))
+        unchanged_files(piece, Path(scratch))  # Also compiles the kernels.
+        if files:
+            short_files(piece, Path(scratch), files)
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ def _download(address: str, file: Path, sha256: str | None) -> str | None:
     try:
         pooch.retrieve(address, sha256, file.name, file.parent, downloader=downloader)
     except requests.HTTPError as error:
-        return f"the server answered {error.response.status_code} for {address}"
+        return f"the server answered: {error}"
     except requests.RequestException:
         raise
     except ValueError:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISDIR, S_ISREG
 
+from trackcore.files import absolute
 from trackcore.footage.sequences import numbered_pictures
 from trackcore.layout import Layout
 from trackcore.store.locations import Location
@@ -50,17 +52,21 @@ def natural_order(path: Path) -> list[tuple[str, int]]:
 
 def _visit(path: Path, found: Found, visited: set[Path], *, named: bool = False) -> None:
     suffix = path.suffix.lower()
+    claims_video = named or bool(_VIDEO.fullmatch(suffix))
     try:
-        if path.is_dir():
+        # What is plainly not video need not be there: a link to it may dangle.
+        status = path.stat() if claims_video or path.exists() else None
+        if status and S_ISDIR(status.st_mode):
             _visit_folder(path, found, visited)
-        elif named or _VIDEO.fullmatch(suffix):
-            if path.exists() and not path.is_file():
-                found.unreadable[path] = "it is not a regular file"
-            elif (file := path.resolve()) not in visited:
-                visited.add(file)
-                found.videos[Location.of(path)] = True
-        elif path.is_file() and not _NOT_VIDEO.fullmatch(suffix):
-            found.videos.setdefault(Location.of(path), False)
+        elif (
+            status
+            and S_ISREG(status.st_mode)
+            and (claims_video or not _NOT_VIDEO.fullmatch(suffix))
+        ):
+            location = Location(absolute(path), status.st_size, status.st_mtime_ns)
+            found.videos[location] = found.videos.get(location) or claims_video
+        elif claims_video:
+            found.unreadable[path] = "it is not a regular file"
         else:
             found.passed_over += 1
     except OSError as error:
@@ -73,7 +79,7 @@ def _visit_folder(folder: Path, found: Found, visited: set[Path]) -> None:
         return
     visited.add(folder.resolve())
     pictures = set(numbered_pictures(folder))
-    others = sorted(set(folder.iterdir()) - pictures)
+    others = sorted((path for path in folder.iterdir() if path not in pictures), key=str)
     # Beside videos, numbered pictures are a recorder's snapshots.
     if pictures and not any(_VIDEO.fullmatch(path.suffix.lower()) for path in others):
         found.videos[Location.of(folder)] = True

@@ -1,21 +1,26 @@
 """Writing a run's outcomes to the store."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
 from indexer.linking import link, mend
 from indexer.run.plan import Entry
-from indexer.run.steps import Tracked
 from trackcore.errors import ConflictError
 from trackcore.files import display_name
 from trackcore.store import cameras, locations, scans, tracks, videos
 from trackcore.store.locations import Location
 from trackcore.video import State, Video
+
+if TYPE_CHECKING:
+    from indexer.run.steps import Tracked
 
 
 def record_tracks(db: Connection, entry: Entry, tracked: Tracked) -> Video:

@@ -1,4 +1,7 @@
-"""One index run: read the new files, plan, track what is due, and record each as it finishes."""
+"""One index run: read the new files, plan, track what is due, and record each as it finishes.
+
+The steps bring numba and SciPy, so they are imported only once there is work for them.
+"""
 
 import itertools
 import os
@@ -10,8 +13,6 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from indexer.run import steps
-from indexer.run.checkpoints import Checkpoints
 from indexer.run.discovery import Found, natural_order
 from indexer.run.isolation import WorkerLostError
 from indexer.run.meter import Meter
@@ -20,7 +21,6 @@ from indexer.run.plan import Entry, is_in_range, may_be_in_range, plan
 from indexer.run.probe import Probe
 from indexer.run.record import record_failure, record_locations, record_tracks
 from indexer.run.report import FileReport, IndexReport, Progress
-from indexer.run.schedule import Schedule
 from indexer.run.workers import InProcess, LocalPool, Workers, in_order
 from trackcore.errors import ConflictError, FootageError, TrackgrepError
 from trackcore.files import absolute, display_path
@@ -42,9 +42,7 @@ def index_files(
     on_progress: Callable[[Progress], None] | None,
 ) -> IndexReport:
     with _only_run(layout), closing(_workers(options)) as workers:
-        return _Run(store, Checkpoints(layout.checkpoints), options, workers, on_progress).over(
-            found
-        )
+        return _Run(store, layout, options, workers, on_progress).over(found)
 
 
 @contextmanager
@@ -71,13 +69,13 @@ class _Run:
     def __init__(
         self,
         store: Store,
-        checkpoints: Checkpoints,
+        layout: Layout,
         options: IndexOptions,
         workers: Workers,
         on_progress: Callable[[Progress], None] | None,
     ) -> None:
         self._store, self._options, self._workers = store, options, workers
-        self._checkpoints, self._on_progress = checkpoints, on_progress
+        self._layout, self._on_progress = layout, on_progress
         self._report = IndexReport()
 
     def over(self, found: Found) -> IndexReport:
@@ -85,7 +83,9 @@ class _Run:
         for path, reason in found.unreadable.items():
             self._fail(absolute(path), reason)
         known, new = self._recall(found)
-        probes = sorted(known + self._read(new), key=lambda p: natural_order(p.location.path))
+        probes = sorted(
+            known + self._read(new) if new else known, key=lambda p: natural_order(p.location.path)
+        )
         with self._store.reading() as db:
             entries = plan(db, probes, self._options)
         self._relocate(entries, new)
@@ -97,7 +97,7 @@ class _Run:
         self._report.unchanged = len(probes) - len(due)
         if self._options.dry_run:
             self._report.indexed = [_reported(e, e.video, None) for e in entries if e.is_due]
-        else:
+        elif any(entry.is_due for entry in entries):
             self._track(entries)
         return self._report
 
@@ -134,6 +134,8 @@ class _Run:
                     videos.remove(db, video.id)
 
     def _read(self, new: dict[Location, bool]) -> list[Probe]:
+        from indexer.run import steps
+
         options = self._options
         meter = Meter("reading", {location: location.size for location in new}, self._on_progress)
         probe = partial(steps.probe, fps=options.fps, with_view=options.camera is None)
@@ -162,6 +164,10 @@ class _Run:
                 record_locations(db, moved)
 
     def _track(self, entries: list[Entry]) -> None:
+        from indexer.run.checkpoints import Checkpoints
+        from indexer.run.schedule import Schedule
+
+        checkpoints = Checkpoints(self._layout.checkpoints)
         lengths = {entry: entry.video.seconds for entry in entries if entry.is_due}
         meter = Meter("tracking", lengths, self._on_progress)
         with self._store.reading() as db:
@@ -170,7 +176,7 @@ class _Run:
             self._workers,
             self._options,
             meter,
-            self._checkpoints,
+            checkpoints,
             lambda entry: entry.camera.name not in pictured,
         )
         for entry, future in schedule.tracked(entries):
@@ -180,7 +186,7 @@ class _Run:
                 with self._store.writing() as db:
                     video = record_tracks(db, entry, future.result())
                     count = tracks.count_in_video(db, video.id)
-                self._checkpoints.discard(entry)
+                checkpoints.discard(entry)
                 pictured.add(entry.camera.name)
                 self._report.indexed.append(_reported(entry, video, count))
             meter.file_done(entry)

@@ -83,7 +83,7 @@ def test_a_login_page_and_an_absent_file_are_named(fetch, site, tmp_path):
 
     assert (outcome.status, fetched(tmp_path)) == (1, [])
     assert "login page" in outcome.err
-    assert "answered 404" in outcome.err
+    assert "answered: 404" in outcome.err
 
 
 def test_being_offline_is_said_plainly(cli, tmp_path):

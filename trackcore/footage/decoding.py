@@ -56,7 +56,8 @@ def in_playing_order(frames: Iterable[Numbered], keys: Container[int]) -> Iterat
     right: it plays after all that are stored before it, and after those stored behind it that came
     out first. A decoder that starts at a key frame drops those, so trust the count from the second.
     """
-    count, since_key = None, []
+    count = None
+    since_key: list[int] = []
     for stored, frame in frames:
         if stored in keys:
             count, since_key = stored + sum(other > stored for other in since_key), []

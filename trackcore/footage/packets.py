@@ -72,11 +72,9 @@ class PacketTable:
             raise FootageError("the file holds no frames")
 
         tick = float(stream.time_base or 1)
-        times = repair_times(
-            *(np.where(stamps == NO_STAMP, np.nan, stamps * tick)[shown] for stamps in (pts, dts)),
-            durations[shown] * tick,
-        )
-        stamps = np.where(pts == NO_STAMP, dts, pts)
+        shown_at, decoded_at = (np.where(s == NO_STAMP, np.nan, s * tick) for s in (pts, dts))
+        times = repair_times(shown_at[shown], decoded_at[shown], durations[shown] * tick)
+        stamps = np.asarray(np.where(pts == NO_STAMP, dts, pts))
         frames = np.full(len(stamps), HIDDEN, np.int32)
         frames[shown] = times.argsort(kind="stable").argsort()
         table = cls(frames, stamps, sizes.astype(np.int32), is_key != 0)

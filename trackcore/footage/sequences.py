@@ -11,11 +11,11 @@ _NUMBERED = re.compile(r"(?!\.)(.*?)(\d+)(\.(?:jpe?g|png|bmp|tiff?|p[gp]m|webp))
 def numbered_pictures(folder: Path) -> list[Path]:
     """The folder's longest series of pictures whose names differ only in a final number."""
     series = defaultdict(list)
-    for path in sorted(folder.iterdir()):
-        if name := _NUMBERED.fullmatch(path.name):
-            series[name[1], name[3].lower()].append((int(name[2]), path))
+    for name in sorted(path.name for path in folder.iterdir()):
+        if parts := _NUMBERED.fullmatch(name):
+            series[parts[1], parts[3].lower()].append((int(parts[2]), name))
     longest = max(series.values(), key=len, default=[])
-    return [path for _, path in sorted(longest)] if len(longest) >= FEWEST_PICTURES else []
+    return [folder / name for _, name in sorted(longest)] if len(longest) >= FEWEST_PICTURES else []
 
 
 def files_of(video: Path) -> list[Path]:

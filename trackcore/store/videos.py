@@ -13,7 +13,8 @@ from trackcore.store import tracks
 from trackcore.store.schema import is_id, locations, videos
 from trackcore.video import StartSource, State, Video
 
-_VIDEOS = select(*(videos.c[field.name] for field in fields(Video))).order_by(videos.c.id)
+_FIELDS = [field.name for field in fields(Video)]
+_VIDEOS = select(*(videos.c[name] for name in _FIELDS)).order_by(videos.c.id)
 
 
 def every(db: Connection, camera_id: int | None = None) -> list[Video]:
@@ -81,7 +82,8 @@ def clock(db: Connection, video_id: int) -> FrameClock:
 
 
 def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[Video]:
-    return [_video(dict(row)) for row in db.execute(_VIDEOS.where(*conditions)).mappings()]
+    rows = db.execute(_VIDEOS.where(*conditions))
+    return [_video(dict(zip(_FIELDS, row, strict=True))) for row in rows]
 
 
 def _video(values: dict[str, Any]) -> Video:
