@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.spatial.distance import cdist
 
 from benchmarks.search_sets import TrackSet, evenly
 
@@ -16,16 +17,20 @@ RARE_PATHS = 100
 RARE_FROM = 90_000
 """The ids in the tables of the rare paths start here, and the crowd's are lower."""
 _FRAMES_A_DAY = 120_000
+_LEAST_DIFFERENCE = 0.05
 
 
 def rare_paths(crowd: TrackSet) -> list[np.ndarray]:
-    """Curves through four to six random places, which hardly anyone would walk."""
+    """Curves through four to six random places. Hardly anyone walks them, and no two are alike."""
     random = np.random.default_rng(1)
-    paths = []
-    for _ in range(RARE_PATHS):
+    paths: list[np.ndarray] = []
+    while len(paths) < RARE_PATHS:
         stops = random.uniform(0.1, 0.9, (random.integers(4, 7), 2)) * crowd.extent
         curve = CubicSpline(np.arange(len(stops)), stops, bc_type="natural")
-        paths.append(evenly(curve(np.linspace(0, len(stops) - 1, 200)), 80).clip(0, crowd.extent))
+        path = evenly(curve(np.linspace(0, len(stops) - 1, 200)), 80).clip(0, crowd.extent)
+        gaps = (cdist(path, other) for other in paths)
+        if all(min(gap.min(0).max(), gap.min(1).max()) > _LEAST_DIFFERENCE for gap in gaps):
+            paths.append(path)
     return paths
 
 

@@ -56,38 +56,58 @@ class Catalogue:
             raise cameras.empty_archive_error()
         return [self._view(camera.id, revision) for camera in known]
 
-    def tidy(self) -> list[CameraView]:
-        """Put each camera's files in their best order, and delete those of removed cameras."""
+    def tidy(self) -> CameraView | None:
+        """Put each camera's files in their best order, and delete those of removed cameras.
+
+        Returns the view of the camera with the most tracks, if any has tracks.
+        """
         folders = {path.name for path in self._folder.glob("camera-*")}
         with self.store.reading() as db:
-            known = cameras.every(db)
-        self._chosen.clear()
-        for camera_id in self._entries.keys() - {camera.id for camera in known}:
+            ids = {camera.id for camera in cameras.every(db)}
+        for camera_id in self._entries.keys() - ids:
             self._entries.pop(camera_id, None)
-        for name in folders - {self._folder_of(camera.id).name for camera in known}:
+        for name in folders - {self._folder_of(camera_id).name for camera_id in ids}:
             shutil.rmtree(self._folder / name, ignore_errors=True)
-        return [self._view(camera.id, None) for camera in known]
+        count, largest = max(((self._tidied(n), n) for n in ids), default=(0, 0))
+        self._chosen.clear()
+        return self.get(largest) if count else None
 
-    def _view(self, camera_id: int, revision: Revision | None) -> CameraView:
-        """As of the revision or a later one. With none, the files are tidied too."""
-        if (entry := self._entries.get(camera_id)) is None:
-            folder = self._folder_of(camera_id)
-            entry = _Entry(Shelf(folder), RouteKeeper(folder / "routes"))
-            entry = self._entries.setdefault(camera_id, entry)
-        if revision and (latest := entry.latest) and latest[0] == revision:
+    def _tidied(self, camera_id: int) -> int:
+        """Returns how many tracks the camera has."""
+        entry = self._entry(camera_id)
+        with entry.lock, self.store.reading() as db:
+            camera, revision = cameras.get(db, camera_id), revisions.current(db)
+            built_before = entry.shelf.shards_built
+            sections = entry.shelf.sections(db, camera, tidy=True)
+            if entry.shelf.shards_built > built_before:
+                # Making the view finds the routes, which the next search should not wait for.
+                entry.latest = (revision, _view(db, camera, entry))
+        return sum(section.count for section in sections)
+
+    def _view(self, camera_id: int, revision: Revision) -> CameraView:
+        """As of the revision or a later one."""
+        entry = self._entry(camera_id)
+        if (latest := entry.latest) and latest[0] == revision:
             return latest[1]
         with entry.lock, self.store.reading() as db:
             now = revisions.current(db)
-            if not (revision and entry.latest and entry.latest[0] == now):
-                entry.latest = (now, _view(db, cameras.get(db, camera_id), entry, not revision))
+            if not (entry.latest and entry.latest[0] == now):
+                entry.latest = (now, _view(db, cameras.get(db, camera_id), entry))
             return entry.latest[1]
+
+    def _entry(self, camera_id: int) -> _Entry:
+        if entry := self._entries.get(camera_id):
+            return entry
+        folder = self._folder_of(camera_id)
+        entry = _Entry(Shelf(folder), RouteKeeper(folder / "routes"))
+        return self._entries.setdefault(camera_id, entry)
 
     def _folder_of(self, camera_id: int) -> Path:
         return self._folder / f"camera-{camera_id}"
 
 
-def _view(db: Connection, camera: Camera, entry: _Entry, tidy: bool) -> CameraView:
-    sections = entry.shelf.sections(db, camera, tidy=tidy)
+def _view(db: Connection, camera: Camera, entry: _Entry) -> CameraView:
+    sections = entry.shelf.sections(db, camera, tidy=False)
     remarks = Remarks.read(db, camera, sections)
     failed = select(func.count()).where(schema.videos.c.state == State.FAILED)
     return CameraView(

@@ -29,6 +29,7 @@ LONGEST_SKETCH = 20
 CANDIDATES = 3500
 """For a million tracks. Fewer lie near any sketch of a smaller camera."""
 MOST_PREFILTERED_MATCHES = 100
+_CONVINCING = 2 / 3
 _NARROWEST_PREFILTERED = 6
 _FIRST_DEVIATION = 0.02
 _FEW_TRACKS = 1000
@@ -70,11 +71,12 @@ class Inquiry:
         if not self.matchers or query.anywhere or query.offset or needed > MOST_PREFILTERED_MATCHES:
             return self._sweep(needed, np.inf, 0)
         findings = self._prefiltered(needed)
-        if sum(len(finding.close) for finding in findings) >= needed:
-            return findings
         if _nth_value(findings, needed) == np.inf:
             return self._sweep(needed, np.inf, self.threshold)
-        # A rare path: no close match may be missed, but the prefilter's will do for the others.
+        is_common = sum(len(finding.close) for finding in findings) >= needed
+        if is_common or _nth_value(findings, 1) <= self.threshold * _CONVINCING:
+            return findings
+        # Only a complete pass may say that nobody went this way. The nearest others need none.
         swept = self._sweep(needed, self.threshold, self.threshold)
         return [
             replace(sure, best=Spans.concatenate([sure.best, likely.best]).least_of_each())

@@ -25,9 +25,7 @@ class Searcher:
 
     def refresh(self) -> None:
         """Bring every camera's index on disk up to date, and load what a first search needs."""
-        views = self.catalogue.tidy()
-        if sections := [(section.count, view) for view in views for section in view.sections]:
-            largest = max(sections, key=lambda pair: pair[0])[1]
+        if largest := self.catalogue.tidy():
             query = Query(path=((0.2, 0.4), (0.8, 0.6)), limit=1, close_only=True)
             list(best_matches(Inquiry(largest, query, None).best(1, complete=False), 0, 1))
 

@@ -42,6 +42,7 @@ class Shelf:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.shards_built = 0
         self._sections: list[Section] = []
         self._as_of: Stamp | None = None
         self._is_tidy = False
@@ -108,6 +109,7 @@ class Shelf:
         newer = tracks.of_camera(db, stamp.camera_id, stamp.after_id)
         own = itertools.takewhile(lambda track: track.id <= stamp.last_id, newer)
         shards = [self._stored(shard) for shard in build_shards(stamp, own)]
+        self.shards_built += len(shards)
         return [Section(s, bits_of(np.ones(len(s), np.bool_)), len(s)) for s in shards]
 
     def _stored(self, shard: Shard) -> Shard:

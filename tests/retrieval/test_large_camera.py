@@ -56,10 +56,14 @@ def test_ruling_tracks_out_loses_nothing(crowd, monkeypatch, fields):
     assert quick
 
 
-def test_a_rare_path_comes_first_and_is_known_to_be_alone(crowd):
+def test_a_rare_path_comes_first(crowd):
     result = crowd.search(path=ZIGZAG)
-    assert (result.matches[0].track, result.total, result.route) == (1, 1, None)
-    assert len(result.matches) == 20
+    assert (result.matches[0].track, result.route) == (1, None)
+
+
+def test_only_a_complete_pass_says_that_nobody_went_this_way(crowd):
+    result = crowd.search(path=ZIGZAG[::-1])
+    assert (result.complete, result.total, len(result.matches)) == (True, 0, 20)
 
 
 def test_every_track_of_a_busy_route_is_counted_and_listed(crowd):

@@ -1,0 +1,125 @@
+"""Other ways to rank tracks by a sketch, and to find routes. Paths are in picture diagonals."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+
+import faiss
+import numpy as np
+from dtaidistance import dtw_ndim
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.ndimage import uniform_filter
+from scipy.spatial.distance import cdist
+from sklearn.cluster import HDBSCAN
+from sklearn.metrics import silhouette_score
+
+from benchmarks.search_sets import TrackSet, evenly
+from retrieval.index.paths import STEP
+from retrieval.matching.ssdm import FAR
+from retrieval.routes.finding import busiest_first
+
+Ranker = Callable[[np.ndarray], np.ndarray]
+"""From a sketch to the numbers of the tracks, best first."""
+_MOST_CLUSTERS = 30
+
+
+def stepped(path: np.ndarray) -> np.ndarray:
+    length = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    return evenly(path, max(round(length / STEP) + 1, 2))
+
+
+def faiss_on_whole_tracks(tracks: list[np.ndarray]) -> Ranker:
+    index = faiss.IndexFlatL2(64)
+    index.add(np.array([evenly(track, 32).ravel() for track in tracks], np.float32))
+    return lambda sketch: index.search(evenly(sketch, 32).reshape(1, -1), len(tracks))[1][0]
+
+
+def by_distance(distance: Callable[[np.ndarray, np.ndarray], float]) -> Callable[[list], Ranker]:
+    def prepare(tracks: list[np.ndarray]) -> Ranker:
+        paths = [stepped(track) for track in tracks]
+
+        def rank(sketch: np.ndarray) -> np.ndarray:
+            query = stepped(sketch)
+            return np.argsort([distance(query, path) for path in paths], kind="stable")
+
+        return rank
+
+    return prepare
+
+
+def dtw(sketch: np.ndarray, track: np.ndarray) -> float:
+    return dtw_ndim.distance_fast(sketch, track)
+
+
+def subsequence_dtw(sketch: np.ndarray, track: np.ndarray) -> float:
+    paths = dtw_ndim.warping_paths_fast(sketch, track, psi=(0, 0, len(track), 0), psi_neg=False)[1]
+    return paths[-1, 1:].min()
+
+
+def literal_ssdm(sketch: np.ndarray, track: np.ndarray) -> float:
+    """As the paper reads: H = SSDM × QSD, and each sketch point takes its own best sample."""
+    apart = cdist(sketch, track)
+    return (uniform_filter((apart > FAR) * 1.0, 3, mode="nearest").round(6) * apart).min(1).mean()
+
+
+RANKERS = {
+    "FAISS on whole tracks": faiss_on_whole_tracks,
+    "DTW": by_distance(dtw),
+    "subsequence DTW": by_distance(subsequence_dtw),
+    "the paper's literal SSDM": by_distance(literal_ssdm),
+}
+
+
+def dtw_seconds(given: TrackSet) -> float:
+    """What subsequence DTW takes for one sketch and one track."""
+    tracks, sketches = given.tracks[::25], given.sketches[:20]
+    rank = RANKERS["subsequence DTW"](tracks)
+    began = time.perf_counter()
+    for sketch in sketches:
+        rank(sketch)
+    return (time.perf_counter() - began) / len(tracks) / len(sketches)
+
+
+def fuzzy_c_means(shapes: np.ndarray) -> np.ndarray:
+    """The count with the least membership entropy, by vote over several fuzziness values."""
+    counts, votes, found = range(2, _MOST_CLUSTERS + 1), Counter(), {}
+    for fuzziness in (1.3, 1.5, 1.7, 2.0, 2.3):
+        each = [_memberships(shapes, count, fuzziness) for count in counts]
+        entropies = [-(u * np.log(u + 1e-12)).sum(1).mean() / np.log(u.shape[1]) for u in each]
+        best = each[np.argmin(entropies)]
+        votes[best.shape[1]] += 1
+        found[best.shape[1]] = best.argmax(axis=1)
+    return busiest_first(found[votes.most_common(1)[0][0]])
+
+
+def hdbscan(shapes: np.ndarray) -> np.ndarray:
+    labels = HDBSCAN(min_cluster_size=3, copy=True).fit_predict(shapes)
+    return np.where(labels < 0, -1, busiest_first(labels + 1))
+
+
+def ward_by_silhouette(shapes: np.ndarray) -> np.ndarray:
+    apart = cdist(shapes, shapes)
+    cuts = [_ward(shapes, count) for count in range(2, _MOST_CLUSTERS + 1)]
+    return busiest_first(max(cuts, key=lambda c: silhouette_score(apart, c, metric="precomputed")))
+
+
+def _ward(shapes: np.ndarray, count: int) -> np.ndarray:
+    return fcluster(linkage(shapes, "ward"), count, "maxclust") - 1
+
+
+def _memberships(shapes: np.ndarray, count: int, fuzziness: float) -> np.ndarray:
+    """Started from Ward's clusters, so that no bad start is held against the method."""
+    memberships = np.eye(count)[_ward(shapes, count)]
+    for _ in range(30):
+        weights = memberships**fuzziness
+        centres = weights.T @ shapes / weights.sum(axis=0)[:, None]
+        nearness = (cdist(shapes, centres) + 1e-6) ** (-2 / (fuzziness - 1))
+        memberships = nearness / nearness.sum(axis=1, keepdims=True)
+    return memberships
+
+
+ROUTE_FINDERS = {
+    "fuzzy c-means, by entropy": fuzzy_c_means,
+    "HDBSCAN": hdbscan,
+    "Ward, by silhouette": ward_by_silhouette,
+}

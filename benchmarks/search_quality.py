@@ -1,0 +1,161 @@
+"""How well search ranks, beside its peers and with each of its parts taken out.
+
+    TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_quality [ranking] [routes] [feedback]
+
+Each table has a column for each set, first with its given sketches and then with held-out ones.
+The ranking table takes about twenty minutes, nearly all of it in the peers.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import numpy as np
+
+import trackgrep
+from benchmarks import search_peers
+from benchmarks.search_sets import ROUTE_SETS, TrackSet, held_out, load
+from retrieval.evaluation import average_precision
+
+HELD_OUT_SEED = 2027
+ABLATIONS = {
+    "trackgrep": {},
+    "  without the prefilter": {"retrieval.index.shard.Shard.prefilter": None},
+    "  without SSDM's density term": {"retrieval.matching.ssdm.DENSITY_WEIGHT": 0.0},
+    "  without heading": {"retrieval.matching.ssdm.HEADING_WEIGHT": 0.0},
+    "  without ENN": {"retrieval.matching.matcher.OFF_ROUTE_FACTOR": 1.0},
+    "  without ENN or ends": {
+        "retrieval.matching.matcher.OFF_ROUTE_FACTOR": 1.0,
+        "retrieval.matching.matcher.END_WEIGHT": 0.0,
+    },
+}
+
+
+def main() -> None:
+    given = [load(name) for name in (*ROUTE_SETS, "grand-central")]
+    sets = given + [held_out(own, HELD_OUT_SEED) for own in given]
+    tables = {"ranking": ranking_table, "routes": routes_table, "feedback": feedback_table}
+    for name in sys.argv[1:] or tables:
+        tables[name](sets if name == "ranking" else [s for s in sets if s.name in ROUTE_SETS])
+
+
+def ranking_table(sets: list[TrackSet]) -> None:
+    row("mAP, or hit@10 on grand-central", [*(own.name for own in sets), "CPU ms"])
+    with ExitStack() as stack:
+        archives = [stack.enter_context(archived(own)) for own in sets]
+        for name, changes in ABLATIONS.items():
+            with changed(changes):
+                scores = [our_ranking(*pair) for pair in zip(archives, sets, strict=True)]
+            row(name, [*(score for score, _ in scores), f"{scores[3][1]:.1f}"])
+    for name, prepare in search_peers.RANKERS.items():
+        scores = [ranking_score(prepare(own.tracks), own) for own in sets]
+        row(name, [*(score for score, _ in scores), f"{scores[3][1]:.1f}"])
+
+
+def our_ranking(archive: trackgrep.Archive, given: TrackSet) -> tuple[float, float]:
+    if given.name in ROUTE_SETS:
+        return evaluated(archive, given).mean_average_precision, 0
+
+    def rank(sketch: np.ndarray) -> np.ndarray:
+        return np.array([m.track - 1 for m in archive.search(path=given.path(sketch)).matches])
+
+    return ranking_score(rank, given)
+
+
+def ranking_score(rank: search_peers.Ranker, given: TrackSet) -> tuple[float, float]:
+    """The set's measure, and the milliseconds that a sketch takes."""
+    scores, began = [], time.process_time()
+    for sketch, label in zip(given.sketches, given.sketch_labels, strict=True):
+        is_right = given.labels[rank(sketch)] == label
+        is_route = given.name in ROUTE_SETS
+        scores.append(
+            average_precision(is_right, is_right.sum()) if is_route else is_right[:10].any()
+        )
+    return float(np.mean(scores)), 1000 * (time.process_time() - began) / len(scores)
+
+
+def routes_table(sets: list[TrackSet]) -> None:
+    row("on_route: precision, recall, F", [own.name for own in sets])
+    finders = {f"found: {name}": finder for name, finder in search_peers.ROUTE_FINDERS.items()}
+    variants = {
+        "named": {},
+        "named, nearest neighbour for ENN": {"retrieval.routes.routemap.RouteMap.enn": None},
+        "found": {},
+    }
+    variants |= {name: {"retrieval.routes.keeper.find_routes": f} for name, f in finders.items()}
+    for name, changes in variants.items():
+        cells = []
+        for own in sets:
+            with changed(changes), archived(own, named=name.startswith("named")) as archive:
+                scores = evaluated(archive, own)
+            cells.append(f"{scores.precision:.3f} {scores.recall:.3f} {scores.f:.3f}")
+        row(name, cells)
+
+
+def feedback_table(sets: list[TrackSet]) -> None:
+    """The first 5 matches are marked, and the ranking of the unmarked tracks is scored."""
+    row("mAP of the rest", [own.name for own in sets])
+    scores = []
+    for own in sets:
+        with archived(own) as archive:
+            pairs = zip(own.sketches, own.sketch_labels, strict=True)
+            each = [before_and_after(archive, own, *pair) for pair in pairs]
+        scores.append(np.mean([pair for pair in each if pair], axis=0))
+    for name, cells in zip(("before marking", "after"), np.transpose(scores), strict=True):
+        row(name, list(cells))
+
+
+def before_and_after(
+    archive: trackgrep.Archive, given: TrackSet, sketch: np.ndarray, label: int
+) -> list[float]:
+    def ranking(**marks: list[int]) -> np.ndarray:
+        result = archive.search(path=given.path(sketch), limit=300, **marks)
+        return np.array([match.track for match in result.matches])
+
+    before, is_right = ranking(), np.append(False, given.labels == label)
+    marked = before[:5]
+    after = ranking(
+        right=marked[is_right[marked]].tolist(), wrong=marked[~is_right[marked]].tolist()
+    )
+    left = is_right.sum() - is_right[marked].sum()
+    rests = (own[~np.isin(own, marked)] for own in (before, after))
+    return [average_precision(is_right[rest], left) for rest in rests] if left else []
+
+
+def evaluated(archive: trackgrep.Archive, given: TrackSet) -> trackgrep.SearchScores:
+    sketches, routes = archive.folder / "sketches.jsonl", archive.folder / "routes.csv"
+    pairs = zip(given.sketches, given.sketch_labels.tolist(), strict=True)
+    lines = [json.dumps({"path": given.path(sketch), "route": route}) for sketch, route in pairs]
+    sketches.write_text("\n".join(lines), "utf-8")
+    labels = "".join(f"{track},{route}\n" for track, route in enumerate(given.labels))
+    routes.write_text(f"track,route\n{labels}", "utf-8")
+    return archive.evaluate_search(sketches, routes=routes)
+
+
+@contextmanager
+def archived(given: TrackSet, *, named: bool = False) -> Iterator[trackgrep.Archive]:
+    with TemporaryDirectory() as folder, given.archive(Path(folder), named=named) as archive:
+        yield archive
+
+
+@contextmanager
+def changed(changes: dict[str, object]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for target, value in changes.items():
+            # A property outranks what a cached property has stored already.
+            stack.enter_context(patch(target, property(lambda _: None) if value is None else value))
+        yield
+
+
+def row(name: str, cells: list) -> None:
+    texts = [cell if isinstance(cell, str) else f"{cell:.3f}" for cell in cells]
+    print(f"| {name} | {' | '.join(texts)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

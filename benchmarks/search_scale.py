@@ -1,0 +1,201 @@
+"""How search grows, from 10,000 synthetic tracks to a million, in one camera and in 200.
+
+    TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_scale WORK_FOLDER [SIZE...]
+
+A size is 10000, 100000, 1000000 or 200x5000. Archives that are in WORK_FOLDER already are used
+again. Each million takes 3 GB of disk. Memory is read from /proc, so this runs on Linux only.
+"""
+
+import argparse
+import http.client
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import numpy as np
+
+import trackgrep
+from benchmarks import search_crowd, search_peers, search_sets
+
+SIZES = ("10000", "100000", "1000000", "200x5000")
+TOKEN = "benchmark"
+SKETCHES_FOR_EACH_FILTER = 20
+
+Fields = dict[str, Any]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("sizes", nargs="*", default=SIZES)
+    parser.add_argument("--build-only", action="store_true")
+    options = parser.parse_args()
+    crowd = search_sets.load("grand-central")
+    for size in options.sizes:
+        print(f"\n{size} tracks")
+        if not (folder := options.folder / size).exists():
+            build(crowd, folder, size)
+        print((folder / "built").read_text("utf-8"))
+        if not options.build_only:
+            measure(crowd, folder / "archive")
+
+
+def build(crowd: search_sets.TrackSet, folder: Path, size: str) -> None:
+    cameras, _, each = size.rpartition("x")
+    files = search_crowd.write_tables(crowd, folder / "tables", int(cameras or 1) * int(each))
+    began = time.perf_counter()
+    if cameras:
+        with trackgrep.Archive(folder / "archive") as archive:
+            for number, own in enumerate(np.array_split(files, int(cameras))):
+                archive.import_tracks(own, f"camera {number:03}", size=crowd.size, fps=25)
+    else:
+        search_crowd.import_tables(files, folder / "archive", "crowd", crowd.size)
+    seconds = time.perf_counter() - began
+    index = sum(file.stat().st_size for file in (folder / "archive" / "index").rglob("*"))
+    report = f"  import and index: {seconds:.0f} s; index on disk: {index / 1e6:.0f} MB"
+    (folder / "built").write_text(report, "utf-8")
+
+
+def measure(crowd: search_sets.TrackSet, folder: Path) -> None:
+    with trackgrep.Archive(folder) as archive:
+        archive.prepare_search()
+        cameras = [camera.name for camera in archive.cameras.list()]
+        queries = [
+            {"camera": cameras[number % len(cameras)], "path": crowd.path(sketch)}
+            for number, sketch in enumerate(crowd.sketches)
+        ]
+        timed(archive.search, queries)
+        quick = report("search", archive.search, queries)
+        exact = report("exact search, with its count", archive.search, queries, exact=True)
+        shared = [len(first_ten(a) & first_ten(b)) for a, b in zip(quick, exact, strict=True)]
+        print(f"  share of the exact top 10 found: {np.mean(shared) / 10:.4f}")
+        measure_rare_paths(archive, crowd, cameras)
+        filtered = measure_filters(archive, queries[:SKETCHES_FOR_EACH_FILTER])
+        each_camera = sum(camera.tracks for camera in archive.cameras.list()) / len(cameras)
+    print(f"  subsequence DTW, extrapolated: {search_peers.dtw_seconds(crowd) * each_camera:.2f} s")
+    measure_server(folder, queries, filtered)
+
+
+def measure_rare_paths(
+    archive: trackgrep.Archive, crowd: search_sets.TrackSet, cameras: list[str]
+) -> None:
+    random = np.random.default_rng(2)
+    queries = [
+        {
+            "camera": cameras[n % len(cameras)],
+            "path": crowd.path(search_sets.freehand(path, random)),
+        }
+        for n, path in enumerate(search_crowd.rare_paths(crowd))
+    ]
+    results = report("rare paths, drawn freehand", archive.search, queries)
+    firsts = [int(result.matches[0].source_id) - search_crowd.RARE_FROM for result in results]
+    print(f"  ranked first: {np.sum(firsts == np.arange(len(firsts)))} of {len(firsts)}")
+
+
+def measure_filters(archive: trackgrep.Archive, sketches: list[Fields]) -> list[Fields]:
+    """Each filter with a sketch and, where it can stand alone, without. Returns the queries."""
+    asked, everything = [], []
+    for name, make in random_filters(np.random.default_rng(3)).items():
+        groups = {"with a sketch": [query | make() for query in sketches]}
+        if name not in ("either way", "whole journey", "anywhere", "second page"):
+            groups["alone"] = [{"camera": query["camera"]} | make() for query in sketches]
+        for kind, queries in groups.items():
+            archive.search(**queries[0])  # The first use of a kernel loads it.
+            milliseconds, _ = timed(archive.search, queries)
+            show(f"  {name}, {kind}", milliseconds)
+            asked += queries[:3]
+            everything += milliseconds
+    show("all of those filters", everything)
+    return asked
+
+
+def random_filters(random: np.random.Generator) -> dict[str, Callable[[], Fields]]:
+    def box() -> list[tuple[float, float]]:
+        side = random.uniform(0.05, 0.4)
+        x, y = random.uniform(0, 1 - side, 2)
+        return [(x, y), (x + side, y), (x + side, y + side), (x, y + side)]
+
+    return {
+        "a week": lambda: {"since": "2026-03-02", "until": "2026-03-09"},
+        "time of day": lambda: {"time_of_day": ("08:10", "08:40")},
+        "speed": lambda: {"min_speed": random.uniform(0.01, 0.05)},
+        "route": lambda: {"route": f"route {random.integers(1, 20)}"},
+        "area": lambda: {"area": box()},
+        "dwell": lambda: {"area": box(), "dwell_seconds": 30},
+        "area then area": lambda: {"area": box(), "then_area": box()},
+        "line": lambda: {"line": random.random((2, 2)).tolist(), "crossing": "left_to_right"},
+        "either way": lambda: {"direction": "either"},
+        "whole journey": lambda: {"extent": "whole"},
+        "anywhere": lambda: {"anywhere": True},
+        "second page": lambda: {"offset": 20},
+    }
+
+
+def measure_server(folder: Path, queries: list[Fields], filtered: list[Fields]) -> None:
+    began = time.perf_counter()
+    with server_process(folder) as (url, process):
+        connection = http.client.HTTPConnection(urlsplit(url).netloc)
+
+        def post(**fields: Any) -> bytes:
+            headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+            connection.request("POST", "/api/v1/search", json.dumps(fields), headers)
+            response = connection.getresponse()
+            assert response.status == 200, response.read()
+            return response.read()
+
+        def peak_megabytes() -> int:
+            status = Path(f"/proc/{process.pid}/status").read_text("utf-8")
+            return int(status.partition("VmHWM:")[2].split()[0]) * 1024 // 10**6
+
+        post(**queries[0])
+        print(f"  start of the server to first answer: {time.perf_counter() - began:.1f} s")
+        report("search over HTTP", post, queries)
+        plain = peak_megabytes()
+        timed(post, filtered)
+        print(f"  server's peak resident memory: {plain} MB; after filters, {peak_megabytes()} MB")
+
+
+@contextmanager
+def server_process(archive: Path) -> Iterator[tuple[str, subprocess.Popen]]:
+    command = [sys.executable, "-m", "trackgrep_cli", "serve", "--port", "0", "--archive", archive]
+    settings = os.environ | {"TRACKGREP_TOKEN": TOKEN}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as process:
+        try:
+            yield process.stdout.readline(), process
+        finally:
+            process.terminate()
+
+
+def first_ten(result: trackgrep.SearchResult) -> set[int]:
+    return {match.track for match in result.matches[:10]}
+
+
+def timed(ask: Callable[..., Any], queries: Iterable[Fields], **more: Any) -> tuple[list, list]:
+    milliseconds, answers = [], []
+    for query in queries:
+        began = time.perf_counter()
+        answers.append(ask(**query | more))
+        milliseconds.append(1000 * (time.perf_counter() - began))
+    return milliseconds, answers
+
+
+def report(name: str, ask: Callable[..., Any], queries: list[Fields], **more: Any) -> list:
+    milliseconds, answers = timed(ask, queries, **more)
+    show(name, milliseconds)
+    return answers
+
+
+def show(name: str, milliseconds: list[float]) -> None:
+    median, p95 = np.percentile(milliseconds, [50, 95])
+    print(f"  {name}: median {median:.1f} ms, p95 {p95:.1f} ms", flush=True)
+
+
+if __name__ == "__main__":
+    main()
