@@ -2,6 +2,7 @@
 
 import configparser
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +21,12 @@ _GROUND_TRUTH_WIDTH = 9
 _NOT_OBJECTS = (2, 8, 9, 10, 11, 12, 13)
 
 
+@dataclass(frozen=True, slots=True)
 class Mot:
     """Rows of `frame,id,left,top,width,height,confidence,...` with no header."""
+
+    keep_ignored: bool = False
+    """Also read the rows that ground truth marks to be ignored."""
 
     def recognises(self, path: Path) -> bool:
         return _first_row(path) is not None
@@ -33,7 +38,7 @@ class Mot:
         pieces = [_values(batch, width) for batch in batches(path, layout, has_header=False)]
         values = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
         first = first_frame_number(values["frame"].astype(np.int64))
-        kept = _counted(values, width)
+        kept = _counted(values, width) | self.keep_ignored
         ids = values["id"][kept]
         size, fps = _sequence_facts(path)
         return [
