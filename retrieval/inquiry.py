@@ -56,6 +56,7 @@ class Inquiry:
         self.view, self.query, self.video_id = view, query, video_id
         left_out = (*query.wrong, *([query.like_track] if query.like_track else []))
         self._selection = Selection(view, query, video_id, conditions_of(query, view), left_out)
+        self.searched = self._selection.searched
         self.matchers = [Matcher(view, outline, query) for outline in _outlines(view, query)]
         self.threshold = self.matchers[0].threshold if self.matchers else np.inf
 

@@ -1,7 +1,7 @@
 """What a search returns. The command line and the web API print these models as they are."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
@@ -51,9 +51,17 @@ class Match(Answer):
 class Searched(Answer):
     """How much footage stands behind a result."""
 
-    hours: float
+    hours: float = Field(description="Of the cameras searched, within the filters on time.")
     videos_failed: int
-    videos_undated: int
+    videos_undated: int = Field(description="No filter on dates or the time of day matches these.")
+
+    @classmethod
+    def total(cls, cameras: list[Self]) -> Self:
+        return cls(
+            hours=round(sum(camera.hours for camera in cameras), 6),
+            videos_failed=cameras[0].videos_failed,
+            videos_undated=sum(camera.videos_undated for camera in cameras),
+        )
 
 
 class SearchResult(Answer):

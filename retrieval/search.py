@@ -8,8 +8,8 @@ from retrieval.catalogue import Catalogue
 from retrieval.describing import best_matches
 from retrieval.inquiry import Inquiry
 from retrieval.query import Filters, Query
-from retrieval.results import Match, SearchResult
-from retrieval.view import CameraView, searched_in
+from retrieval.results import Match, Searched, SearchResult
+from retrieval.view import CameraView
 from trackcore.errors import ConflictError
 from trackcore.store import tracks, videos
 from trackcore.store.database import Store
@@ -40,7 +40,7 @@ class Searcher:
             route=first.view.routes.name(first.matchers[0].route) if first.matchers else None,
             complete=complete,
             total=sum(len(finding.close) for finding in findings) if complete else None,
-            searched=searched_in([inquiry.view for inquiry in inquiries]),
+            searched=Searched.total([inquiry.searched for inquiry in inquiries]),
             matches=matches,
             took_ms=round((time.perf_counter() - began) * 1000, 2),
         )

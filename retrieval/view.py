@@ -58,13 +58,3 @@ class CameraView:
         raise NotFoundError(
             f'no track {track_id} on "{self.camera.name}"; indexing again gives new ids'
         )
-
-
-def searched_in(views: list[CameraView]) -> Searched:
-    if len(views) == 1:
-        return views[0].searched
-    return Searched(
-        hours=round(sum(view.searched.hours for view in views), 6),
-        videos_failed=views[0].videos_failed,
-        videos_undated=sum(view.searched.videos_undated for view in views),
-    )

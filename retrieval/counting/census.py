@@ -73,7 +73,7 @@ class Census:
                 for (line, way), places in crossings.items()
             ],
             undated=sum(int((places == UNDATED).sum()) for places in trip_places.values()),
-            searched=view.searched,
+            searched=self._selection.searched,
         )
 
     def wrong_way_crossings(self) -> list[Crossing]:

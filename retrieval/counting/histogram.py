@@ -4,8 +4,7 @@ import numpy as np
 
 from retrieval.counting.axis import UNDATED, Axis
 from retrieval.inquiry import Inquiry
-from retrieval.results import Histogram
-from retrieval.view import searched_in
+from retrieval.results import Histogram, Searched
 
 MOST_BARS = 120
 
@@ -25,5 +24,5 @@ def histogram_of(inquiries: list[Inquiry]) -> Histogram:
         intervals=axis.intervals(),
         counts=axis.counts(places),
         undated=int((places == UNDATED).sum()),
-        searched=searched_in([inquiry.view for inquiry in inquiries]),
+        searched=Searched.total([inquiry.searched for inquiry in inquiries]),
     )

@@ -10,6 +10,7 @@ from retrieval.index.grid import Bits, are_set, bits_at
 from retrieval.index.shard import Shard
 from retrieval.index.shelf import Section
 from retrieval.query import Filters
+from retrieval.results import Searched
 from retrieval.spans import Spans
 from retrieval.view import CameraView
 from trackcore.arrays import Ints
@@ -32,6 +33,16 @@ class Selection:
         self._periods = times.allowed_periods(filters, view.timeline)
         self._route = None if filters.route is None else view.routes.label(filters.route)
         self._is_timed = bool(self._periods is not None or video_id or filters.seconds)
+
+    @property
+    def searched(self) -> Searched:
+        """The footage that the filters on time leave."""
+        searched = self._view.searched
+        if not self._is_timed:
+            return searched
+        timeline = self._view.timeline.only(self._video_id)
+        seconds = times.footage_seconds(timeline, self._periods, self._filters.seconds)
+        return searched.model_copy(update={"hours": round(seconds / 3600, 6)})
 
     def possible(self, section: Section) -> Bits:
         """The tracks that exist, and come near every area and line."""

@@ -68,6 +68,19 @@ def _hours_on(day: date, hours: tuple[time, time], zone: ZoneInfo) -> list[tuple
     ]
 
 
+def footage_seconds(
+    timeline: Timeline, periods: Floats | None, seconds: tuple[float, float] | None
+) -> float:
+    """How much of the timeline's footage lies in the periods, and in these seconds of its video."""
+    ids = np.fromiter(timeline.videos, np.int64)
+    spans = np.minimum(seconds or (0, np.inf), timeline.lengths[ids, None])
+    if periods is not None:
+        edges = np.append(-UNDATED_FROM, periods.clip(-UNDATED_FROM, UNDATED_FROM))
+        allowed = np.cumsum(np.diff(edges, prepend=edges[0]) * (np.arange(len(edges)) % 2 == 0))
+        spans = np.interp(spans + timeline.origins[ids, None], edges, allowed)
+    return float(np.diff(spans).sum())
+
+
 def in_periods(shard: Shard, rows: Ints, timeline: Timeline, periods: Floats) -> Spans:
     """The tracks that meet a period, each from the first that it meets to the last."""
     windows = Spans.of(np.empty_like(rows), np.empty(len(rows)), np.empty(len(rows)))

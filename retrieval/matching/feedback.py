@@ -35,13 +35,13 @@ class Feedback:
         return Feedback(shapes, enn, routes[: len(right)], routes[len(right) :])
 
     def route(self, guess: int) -> int:
-        """The route with the best balance of marks; the guess stands until they are against it."""
+        """The route with the best balance of marks; one wrong mark does not unseat the guess."""
 
         def balance(label: int) -> int:
             return self.right_routes.count(label) - self.wrong_routes.count(label)
 
         best = max([guess, *self.right_routes], key=balance)
-        return best if balance(best) >= 0 else NO_ROUTE
+        return best if balance(best) >= -1 else NO_ROUTE
 
     def looks_wrong(self, shard: Shard, rows: Ints) -> Flags:
         return self.enn.classify(distances(shapes_of(shard.outlines, rows), self.shapes)) == _WRONG

@@ -23,7 +23,7 @@ HEADING_WEIGHT = 0.06
 SHORTEST_HEADING = STEP / 4
 """A move shorter than this has less of a heading, down to none."""
 STANDSTILL = 0.5
-"""The deviation added when the whole sketch falls on one sample, as a reversed one does."""
+"""The most deviation that is added when a sketch falls on few samples, as a reversed one does."""
 
 # Tracks are aligned this many at once, interleaved, so that each loop runs on vector registers.
 _LANES = 16
@@ -77,7 +77,7 @@ def align(
         *(latest_firsts, earliest_lasts, shifts, HEADING_WEIGHT, DENSITY_WEIGHT),
         *(scratch, costs, firsts, lasts),
     )
-    covered = (lasts - firsts) / (len(sketch) - 1)
+    covered = (lasts - firsts + 1) / len(sketch)
     standstill = STANDSTILL * np.maximum(1 - 2 * covered, 0)
     return Alignment(np.sqrt(costs / len(sketch) + standstill**2), firsts, lasts)
 

@@ -110,12 +110,13 @@ def test_marks_move_their_likes_up_or_down(sqlite_archive):
     "stops",
     [
         [(0.3, 0.3), (0.305, 0.3)],
+        [(0.495, 0.3), (0.505, 0.3)],
         LOOP,
         LOOP * 3,
         [(0.1, 0.7), (0.9, 0.7)] * 4,
         [(0.1, 0.1), (0.5, 0.1), (0.1, 0.1)],
     ],
-    ids=["tiny", "loop", "three loops", "back and forth", "u-turn"],
+    ids=["tiny", "short", "loop", "three loops", "back and forth", "u-turn"],
 )
 def test_odd_tracks_are_found_by_their_own_path(sqlite_archive, stops):
     add(sqlite_archive, [walk(EAST), walk(CORNER), np.array([(0.3, 0.3)]), walk(stops, 400)])

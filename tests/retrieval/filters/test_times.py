@@ -42,3 +42,17 @@ def test_the_range_picks_the_pass_of_someone_who_comes_by_again_and_again(sqlite
     [across] = sqlite_archive.search(line=SOUTH, **late).matches
     assert (along.close, along.start, across.start) == pytest.approx((True, 240, 260), abs=3)
     assert found(sqlite_archive, line=SOUTH, seconds=(25, 55)) == []
+
+
+def test_only_the_footage_within_the_filters_stands_behind_a_result(sqlite_archive):
+    for start in (NINE, NINE + timedelta(hours=2), None):
+        add(sqlite_archive, [walk(EAST, 3600)], start=start)
+
+    def hours(**filters):
+        return sqlite_archive.search(**filters).searched.hours
+
+    assert hours() == pytest.approx(3, abs=0.001)
+    assert hours(since=NINE + timedelta(hours=1.1), until=NINE + timedelta(hours=1.9)) == 0
+    assert hours(until=NINE + timedelta(hours=2.5)) == pytest.approx(1.5, abs=0.001)
+    assert hours(time_of_day=("09:30", "11:15")) == pytest.approx(0.75, abs=0.001)
+    assert hours(video=3, seconds=(0, 360)) == pytest.approx(0.1)
