@@ -8,7 +8,6 @@ import faiss
 import numpy as np
 from dtaidistance import dtw_ndim
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.ndimage import uniform_filter
 from scipy.spatial.distance import cdist
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import silhouette_score
@@ -34,45 +33,57 @@ def faiss_on_whole_tracks(tracks: list[np.ndarray]) -> Ranker:
     return lambda sketch: index.search(evenly(sketch, 32).reshape(1, -1), len(tracks))[1][0]
 
 
-def by_distance(distance: Callable[[np.ndarray, np.ndarray], float]) -> Callable[[list], Ranker]:
-    def prepare(tracks: list[np.ndarray]) -> Ranker:
-        paths = [stepped(track) for track in tracks]
-
-        def rank(sketch: np.ndarray) -> np.ndarray:
-            query = stepped(sketch)
-            return np.argsort([distance(query, path) for path in paths], kind="stable")
-
-        return rank
-
-    return prepare
+def dtw(tracks: list[np.ndarray]) -> Ranker:
+    paths, first_row = [stepped(track) for track in tracks], ((0, 1), (1, len(tracks) + 1))
+    settings = {"ndim": 2, "block": first_row, "compact": True, "parallel": False}
+    return lambda sketch: np.argsort(
+        dtw_ndim.distance_matrix_fast([stepped(sketch), *paths], **settings), kind="stable"
+    )
 
 
-def dtw(sketch: np.ndarray, track: np.ndarray) -> float:
-    return dtw_ndim.distance_fast(sketch, track)
+def subsequence_dtw(tracks: list[np.ndarray]) -> Ranker:
+    """One call for all tracks, joined by points so far off that no match spans two."""
+    joined, starts = _joined([np.vstack([stepped(track), [100, 100]]) for track in tracks])
+
+    def rank(sketch: np.ndarray) -> np.ndarray:
+        free_start = {"psi": (0, 0, len(joined), 0), "psi_neg": False}
+        _, costs = dtw_ndim.warping_paths_fast(stepped(sketch), joined, **free_start)
+        return np.argsort(np.minimum.reduceat(costs[-1, 1:], starts), kind="stable")
+
+    return rank
 
 
-def subsequence_dtw(sketch: np.ndarray, track: np.ndarray) -> float:
-    paths = dtw_ndim.warping_paths_fast(sketch, track, psi=(0, 0, len(track), 0), psi_neg=False)[1]
-    return paths[-1, 1:].min()
-
-
-def literal_ssdm(sketch: np.ndarray, track: np.ndarray) -> float:
+def literal_ssdm(tracks: list[np.ndarray]) -> Ranker:
     """As the paper reads: H = SSDM × QSD, and each sketch point takes its own best sample."""
-    apart = cdist(sketch, track)
-    return (uniform_filter((apart > FAR) * 1.0, 3, mode="nearest").round(6) * apart).min(1).mean()
+    joined, starts = _joined([np.pad(stepped(track), ((1, 1), (0, 0)), "edge") for track in tracks])
+    padding = np.concatenate([starts, starts - 1])
+
+    def rank(sketch: np.ndarray) -> np.ndarray:
+        apart = cdist(stepped(sketch), joined)
+        far = np.pad(apart > FAR, 1, "edge").view(np.uint8)
+        far = far[:-2] + far[1:-1] + far[2:]
+        apart *= far[:, :-2] + far[:, 1:-1] + far[:, 2:]
+        apart[:, padding] = np.inf
+        return np.argsort(np.minimum.reduceat(apart, starts, axis=1).sum(axis=0), kind="stable")
+
+    return rank
+
+
+def _joined(paths: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    return np.concatenate(paths), np.cumsum([0, *map(len, paths[:-1])])
 
 
 RANKERS = {
     "FAISS on whole tracks": faiss_on_whole_tracks,
-    "DTW": by_distance(dtw),
-    "subsequence DTW": by_distance(subsequence_dtw),
-    "the paper's literal SSDM": by_distance(literal_ssdm),
+    "DTW": dtw,
+    "subsequence DTW": subsequence_dtw,
+    "the paper's literal SSDM": literal_ssdm,
 }
 
 
 def dtw_seconds(given: TrackSet) -> float:
     """What subsequence DTW takes for one sketch and one track."""
-    tracks, sketches = given.tracks[::25], given.sketches[:20]
+    tracks, sketches = given.tracks[::4], given.sketches[:20]
     rank = RANKERS["subsequence DTW"](tracks)
     began = time.perf_counter()
     for sketch in sketches:

@@ -3,7 +3,6 @@
     TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_quality [ranking] [routes] [feedback]
 
 Each table has a column for each set, first with its given sketches and then with held-out ones.
-The ranking table takes about twenty minutes, nearly all of it in the peers.
 """
 
 import json

@@ -99,7 +99,7 @@ class Catalogue:
         if entry := self._entries.get(camera_id):
             return entry
         folder = self._folder_of(camera_id)
-        entry = _Entry(Shelf(folder), RouteKeeper(folder / "routes"))
+        entry = _Entry(Shelf(folder), RouteKeeper(folder / "found.routes"))
         return self._entries.setdefault(camera_id, entry)
 
     def _folder_of(self, camera_id: int) -> Path:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 import typer
 
@@ -50,8 +51,8 @@ def count(
     """Count tracks by origin, destination and interval of time.
 
     A track's origin and destination are the first and last saved line or area that it met (see
-    `trackgrep places`). "?" stands for an end at which it met none. Intervals without footage are
-    blank.
+    `trackgrep places`). "?" marks an incomplete track: one that met a single place has it as its
+    origin if it met it early, and else as its destination. Intervals without footage are blank.
     """
     if as_csv and as_json:
         raise trackgrep.InvalidInputError("give either --csv or --json, not both")
@@ -110,7 +111,9 @@ def _print_counts(counts: trackgrep.Counts, crossings: bool) -> None:
 def _start(interval: trackgrep.Interval, counts: trackgrep.Counts) -> str | None:
     if not counts.dated:
         return clock_time(interval.start)
-    return local_time(datetime.fromtimestamp(interval.start, UTC), counts.time_zone)
+    moment = datetime.fromtimestamp(interval.start, ZoneInfo(counts.time_zone))
+    is_repeated = moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
+    return f"{local_time(moment, counts.time_zone)}{f' {moment:%z}' * is_repeated}"
 
 
 def _recorded(interval: trackgrep.Interval) -> str:

@@ -6,6 +6,7 @@ Ward's method joins the shapes into a tree. A branch is one route unless some fo
 
 import numpy as np
 
+from retrieval.routes.shapes import distances
 from trackcore.arrays import Floats, Ints
 
 NO_ROUTE = -1
@@ -48,6 +49,25 @@ def busiest_first(labels: Ints) -> Ints:
     sizes = np.bincount(labels)
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
     return np.where((sizes[labels] >= _FEWEST_ON_A_ROUTE) & (ranks < MOST_ROUTES), ranks, NO_ROUTE)
+
+
+def numbered_as_before(shapes: Floats, groups: Ints, centres: Floats) -> tuple[Ints, Floats]:
+    """Give each group the number of the earlier route that it is like, or else a new number.
+
+    `centres` has the mean shape of each number given so far, and is returned brought up to date.
+    """
+    count = groups.max(initial=NO_ROUTE) + 1
+    means = np.array([shapes[groups == group].mean(axis=0) for group in range(count)], np.float32)
+    means = means.reshape(count, shapes.shape[1])
+    apart, numbers = distances(means, centres), np.full(count + 1, NO_ROUTE)
+    while apart.min(initial=np.inf) < PLAINLY_APART / 2:
+        group, number = np.unravel_index(apart.argmin(), apart.shape)
+        numbers[group], apart[group], apart[:, number] = number, np.inf, np.inf
+    new = np.flatnonzero(numbers[:-1] == NO_ROUTE)
+    numbers[new] = len(centres) + np.arange(len(new))
+    centres = np.concatenate([centres, means[new]])
+    centres[numbers[:-1]] = means
+    return numbers[groups], centres
 
 
 def _is_real(left: Floats, right: Floats) -> bool:

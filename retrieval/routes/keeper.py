@@ -11,11 +11,11 @@ from sqlalchemy import Connection
 from retrieval.index.bundle import Bundle, UnusableBundleError
 from retrieval.index.shelf import Section
 from retrieval.routes import naming
-from retrieval.routes.finding import NO_ROUTE, find_routes
+from retrieval.routes.finding import NO_ROUTE, find_routes, numbered_as_before
 from retrieval.routes.routemap import RouteMap
 from retrieval.routes.sample import Sample, imported_names, sample_of, sampled_ids
 from retrieval.routes.shapes import shapes_of
-from trackcore.arrays import Ints
+from trackcore.arrays import Floats, Ints
 from trackcore.camera import Camera
 from trackcore.maths.paths import diagonal_scale
 from trackcore.store import anchors, routes
@@ -77,23 +77,27 @@ class RouteKeeper:
         else:
             shapes = shapes_of(sample.outlines, np.arange(len(ids)))
             scale = diagonal_scale(camera.aspect)
-            groups = self._groups(sample)
+            groups = self._groups(sample, shapes)
             names = naming.names_of_found(shapes, groups, remarks.namings, remarks.names, scale)
         # Corrected tracks join the sample, so that tracks like them follow.
         name_of = dict(sorted((dict(zip(ids, names, strict=True)) | remarks.corrected).items()))
         sample = sample_of(sections, np.array(list(name_of), np.int64))
         return RouteMap(sample, list(name_of.values()), aliases, remarks.corrected)
 
-    def _groups(self, sample: Sample) -> Ints:
-        """The found routes, which are kept on disk because finding them takes a while."""
-        rows = np.arange(len(sample.ids))
-        moving = rows[sample.outlines.sizes(rows) >= _FEWEST_SAMPLES]
-        digest = hashlib.sha256(sample.outlines.points.tobytes() + moving.tobytes()).hexdigest()
+    def _groups(self, sample: Sample, shapes: Floats) -> Ints:
+        """The found routes. They are kept on disk, to save time and to keep their numbers."""
+        moving = np.flatnonzero(sample.outlines.sizes(np.arange(len(shapes))) >= _FEWEST_SAMPLES)
+        digest = hashlib.sha256(shapes.tobytes()).hexdigest()
+        centres = shapes[:0]
         with suppress(OSError, UnusableBundleError):
-            if (kept := Bundle.read(self._file)).facts["sample"] == digest:
+            kept = Bundle.read(self._file)
+            if kept.facts["sample"] == digest:
                 return kept.arrays["groups"].copy()
-        groups = np.full(len(rows), NO_ROUTE)
-        groups[moving] = find_routes(shapes_of(sample.outlines, moving))
+            centres = kept.arrays["centres"].copy()
+            del kept  # Windows cannot replace a file that is mapped.
+        groups = np.full(len(shapes), NO_ROUTE)
+        groups[moving] = find_routes(shapes[moving])
+        groups, centres = numbered_as_before(shapes, groups, centres)
         with suppress(OSError):
-            Bundle({"sample": digest}, {"groups": groups}).write(self._file)
+            Bundle({"sample": digest}, {"groups": groups, "centres": centres}).write(self._file)
         return groups

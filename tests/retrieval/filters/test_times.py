@@ -45,8 +45,8 @@ def test_the_range_picks_the_pass_of_someone_who_comes_by_again_and_again(sqlite
 
 
 def test_only_the_footage_within_the_filters_stands_behind_a_result(sqlite_archive):
-    for start in (NINE, NINE + timedelta(hours=2), None):
-        add(sqlite_archive, [walk(EAST, 3600)], start=start)
+    for stops, start in ((EAST, NINE), (SOUTH, NINE + timedelta(hours=2)), (EAST[::-1], None)):
+        add(sqlite_archive, [walk(stops, 3600)], start=start)
 
     def hours(**filters):
         return sqlite_archive.search(**filters).searched.hours

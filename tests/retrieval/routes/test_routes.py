@@ -26,6 +26,12 @@ def test_routes_are_found_with_their_paths_and_counts(sqlite_archive):
     assert found(sqlite_archive, route="route 3") == [21, 22, 23, 24, 25]
 
 
+def test_a_found_route_keeps_its_number_when_a_busier_one_appears(sqlite_archive):
+    add(sqlite_archive, HALL)
+    add(sqlite_archive, bundle(CORNER, 30) + bundle(SOUTH, 10, seed=1))
+    assert sizes(sqlite_archive) == {"route 1": 12, "route 2": 18, "route 3": 5, "route 4": 30}
+
+
 def test_lanes_are_told_apart_but_an_even_band_is_one_route(sqlite_archive):
     lanes = [moved(w, y=y) for y in (-0.3, -0.25) for w in bundle(EAST, 30, spread=0.005)]
     band = [moved(walk(EAST), y=y) for y in np.linspace(0.1, 0.3, 40)]
