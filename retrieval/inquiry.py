@@ -1,24 +1,19 @@
-"""One query against one camera: finding its best matches while reading few tracks.
+"""One query against one camera: finding its best matches while reading few tracks."""
 
-Each track has a cheap lower bound on its rank. Tracks are judged in rounds of rising bound, until
-enough matches rank no worse than the bound, and so than any track that is left.
-"""
-
-from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from retrieval.filters.conditions import conditions_of
 from retrieval.filters.selection import Selection
-from retrieval.index.grid import bits_at, rows_of
+from retrieval.index.grid import rows_of
 from retrieval.index.paths import STEP, outline_of
 from retrieval.index.shard import Shard
 from retrieval.index.shelf import Section
 from retrieval.matching.anywhere import best_fits
-from retrieval.matching.bounds import heading_along, passing_near
 from retrieval.matching.matcher import Matcher
 from retrieval.query import Query
+from retrieval.rounds import Rounds, by_bounds, by_nearness
 from retrieval.spans import Matched, Spans, nth_least
 from retrieval.view import CameraView
 from trackcore.arrays import Floats, Ints
@@ -30,12 +25,10 @@ CANDIDATES = 3500
 """For a million tracks. Fewer lie near any sketch of a smaller camera."""
 MOST_PREFILTERED_MATCHES = 100
 _CONVINCING = 2 / 3
+"""A match within this share of the tolerance is taken to be the rare path that was meant."""
+_CANDIDATES_PER_MATCH = 20
 _NARROWEST_PREFILTERED = 6
-_FIRST_DEVIATION = 0.02
-_FEW_TRACKS = 1000
-
-Rounds = Generator[tuple[Spans, float], float, None]
-"""Yields windows, and the bound that all later ones exceed. Is sent the highest bound of use."""
+"""Filters that pass fewer than one candidate in this many are searched by a sweep."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +89,7 @@ class Inquiry:
         tracks = max(sum(section.count for section in self.view.sections), 1)
         wanted = CANDIDATES * (tracks / 1e6) ** 0.75
         for section in self.view.sections:
-            count = int(wanted * (section.count / tracks) ** 0.8) + 20 * needed
+            count = int(wanted * (section.count / tracks) ** 0.8) + _CANDIDATES_PER_MATCH * needed
             if (windows := self._candidates(section, count)) is None:
                 findings.append(self._swept(section, needed, _nth_value(findings, needed), 0))
             else:
@@ -137,7 +130,8 @@ class Inquiry:
     def _rounds(self, section: Section, at_least: float) -> Rounds:
         shard = section.shard
         if self.matchers and not self.query.anywhere:
-            return self._rounds_by_sketch(section, max(at_least, _FIRST_DEVIATION))
+            sketches = [matcher.sketch for matcher in self.matchers]
+            return by_nearness(section, self._selection, sketches, at_least)
         windows = self._selection.windows(shard, rows_of(self._selection.possible(section)))
 
         def bounds() -> Floats:
@@ -146,20 +140,7 @@ class Inquiry:
                 return self.view.timeline.positions(shard, rows, shard.starts[rows])
             return np.min([best_fits(m.sketch, shard.outlines, rows)[0] for m in self.matchers], 0)
 
-        return _rounds_by_bounds(windows, bounds, at_least)
-
-    def _rounds_by_sketch(self, section: Section, deviation: float) -> Rounds:
-        shard, sketches = section.shard, [matcher.sketch for matcher in self.matchers]
-        unseen = self._selection.possible(section)
-        while np.bitwise_count(unseen).sum() > _FEW_TRACKS:
-            near = np.bitwise_or.reduce([passing_near(s, shard.grid, deviation) for s in sketches])
-            windows = self._selection.windows(shard, rows_of(near & unseen))
-            each = [heading_along(s, shard.outlines, windows.rows, deviation) for s in sketches]
-            is_due = np.any(each, axis=0)
-            goal = yield windows[is_due], deviation
-            unseen = unseen & ~near | bits_at(windows.rows[~is_due], len(shard))
-            deviation = min(goal, 2 * deviation)
-        yield self._selection.windows(shard, rows_of(unseen)), np.inf
+        return by_bounds(windows, bounds, at_least)
 
     def _judged(self, shard: Shard, windows: Spans, needed: int) -> Matched:
         if not self.matchers:
@@ -175,19 +156,6 @@ class Inquiry:
             return each[0]
         both = Matched.concatenate(each)
         return Matched(both.best.least_of_each(), np.unique(both.close))
-
-
-def _rounds_by_bounds(windows: Spans, bounds_of: Callable[[], Floats], at_least: float) -> Rounds:
-    if len(windows) <= _FEW_TRACKS or at_least == np.inf:
-        yield windows, np.inf
-    bounds = bounds_of()
-    thinning = len(bounds) // (20 * _FEW_TRACKS) + 1
-    some = np.sort(bounds[::thinning])
-    reached, goal, count = -np.inf, np.inf, _FEW_TRACKS // thinning
-    while True:
-        bound = max(at_least, min(goal, some[count] if count < len(some) else np.inf))
-        goal = yield windows[(bounds > reached) & (bounds <= bound)], bound
-        reached, count = bound, 6 * count
 
 
 def _nth_value(findings: list[Finding], n: int) -> float:

@@ -58,7 +58,7 @@ class Prefilter:
 
     def window_for(self, sketch: Floats) -> int | None:
         """The longest with a stride to spare, so that some position is in step with each track."""
-        room = len(sketch) + 2 * _OVERHANG
+        room = len(sketch) + 2 * _OVERHANG if len(sketch) >= min(STRIDES) else 0
         return max((n for n in self._indexes if n and n + STRIDES[n] - 1 <= room), default=None)
 
     def with_a_stretch_like(self, sketch: Floats, length: int, count: int) -> Ints:

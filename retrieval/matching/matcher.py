@@ -33,6 +33,7 @@ WRONG_FACTOR = 3.0
 GREATEST_FACTOR = 12.0
 """Distance over deviation. So a track that fits far better than the rest cannot be buried."""
 _JOURNEY_SHARES = (0.03, 0.4)
+"""The share of candidates sought as whole journeys, for a partial sketch and a whole one."""
 HALF_SCORE_DISTANCE = 0.05
 LONGEST_STEP_SECONDS = 5.0
 """A wait at either end of a match is cut down to this."""
@@ -126,15 +127,8 @@ class Matcher:
             limits = np.stack([np.zeros_like(rows), last_samples])
         else:
             limits = np.stack([last_samples, np.zeros_like(rows)])
-            _limit_to_windows(
-                outlines.times,
-                outlines.offsets,
-                shard.starts,
-                rows,
-                windows.starts,
-                windows.ends,
-                limits,
-            )
+            clock = (outlines.times, outlines.offsets, shard.starts)
+            _limit_to_windows(*clock, rows, windows.starts, windows.ends, limits)
         if not self._query.anywhere:
             return ssdm.align(self.sketch, outlines, rows, limits)
         misfits, shifts = best_fits(self.sketch, outlines, rows)

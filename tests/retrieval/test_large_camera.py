@@ -4,11 +4,17 @@ import numpy as np
 import pytest
 
 import trackgrep
-from retrieval import inquiry
+from retrieval import rounds
 from tests.retrieval.walks import EAST, add, bundle, found, walk, wanderers
 
 ON_ONE_ROUTE = 20_000
 ZIGZAG = [(0.1, 0.9), (0.2, 0.7), (0.3, 0.9), (0.4, 0.7), (0.5, 0.9), (0.6, 0.7)]
+ODD = [
+    ZIGZAG,
+    [(0.3, 0.3), (0.31, 0.3)],
+    [(0.6, 0.8), (0.72, 0.85)],
+    [(0.1, 0.1), (0.9, 0.15), (0.9, 0.9), (0.1, 0.85)] * 4,
+]
 BOX = [(0.7, 0.05), (0.9, 0.05), (0.9, 0.25), (0.7, 0.25)]
 SKETCHES = [points[2:9] for points in wanderers(12, seed=1)]
 
@@ -17,7 +23,7 @@ SKETCHES = [points[2:9] for points in wanderers(12, seed=1)]
 def crowd(tmp_path_factory):
     with trackgrep.Archive(tmp_path_factory.mktemp("crowd")) as archive:
         busy = [points[::8] for points in bundle(EAST, ON_ONE_ROUTE, spread=0.004)]
-        walks = [walk(ZIGZAG), *busy, *wanderers(12_000)]
+        walks = [*(walk(stops, 400) for stops in ODD), *busy, *wanderers(12_000)]
         add(archive, walks, first_frames=np.random.default_rng(0).permutation(len(walks)))
         add(archive, wanderers(300, seed=2))
         yield archive
@@ -51,7 +57,7 @@ def test_the_prefilter_finds_what_the_exact_search_does(crowd):
 )
 def test_ruling_tracks_out_loses_nothing(crowd, monkeypatch, fields):
     quick = ranking(crowd, **fields)
-    monkeypatch.setattr(inquiry, "_FEW_TRACKS", 10**9)
+    monkeypatch.setattr(rounds, "_FEW_TRACKS", 10**9)
     assert quick == ranking(crowd, **fields | {"exact": True})
     assert quick
 
@@ -59,6 +65,11 @@ def test_ruling_tracks_out_loses_nothing(crowd, monkeypatch, fields):
 def test_a_rare_path_comes_first(crowd):
     result = crowd.search(path=ZIGZAG)
     assert (result.matches[0].track, result.route) == (1, None)
+
+
+@pytest.mark.parametrize("number", [2, 3, 4])
+def test_a_very_short_or_very_long_track_is_found_among_many(crowd, number):
+    assert found(crowd, path=ODD[number - 1])[0] == number
 
 
 def test_only_a_complete_pass_says_that_nobody_went_this_way(crowd):
