@@ -11,7 +11,7 @@ from retrieval.figures import Name
 from retrieval.routes import editing
 from retrieval.routes.listing import route_list
 from retrieval.routes.models import RouteList
-from trackcore.store import cameras, routes, tracks
+from trackcore.store import cameras, routes, saved_searches, tracks
 from trackgrep.validation import validated
 
 
@@ -33,9 +33,11 @@ class Routes:
         self.merge(camera, [old], new)
 
     def merge(self, camera: str | None, names: Iterable[str], into: str) -> None:
-        view = self._catalogue.choose(camera)
+        view, names, into = self._catalogue.choose(camera), [*names], _checked(into)
         with self._store.writing() as db:
-            editing.merge(db, view, [*names], _checked(into))
+            editing.merge(db, view, names, into)
+            for name in names:
+                saved_searches.rename_route(db, view.camera.id, name, into)
 
     def move(self, track_id: int, route: str | None) -> None:
         """Put a track on a route, which may be new, or on none. Tracks very like it follow."""

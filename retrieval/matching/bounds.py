@@ -38,7 +38,8 @@ def heading_along(sketch: Floats, outlines: Paths, rows: Ints, deviation: float)
     margin = deviation + STEP / 2
     box = np.array([sketch[:, :2].min(axis=0) - margin, sketch[:, :2].max(axis=0) + margin]) / UNIT
     found = np.zeros(len(rows), np.bool_)
-    _mark_heading(outlines.points, outlines.offsets, rows, box, *mean.tolist(), least_along, found)
+    x, y = mean.tolist()
+    _mark_heading(outlines.points, outlines.offsets, rows, box, x, y, least_along, found)
     return found
 
 

@@ -14,11 +14,12 @@ from trackcore.maths.kernel import kernel
 
 END_WEIGHT = 0.15
 """How much the gaps between ends count, beside the deviation, in ENN's distance."""
-REACH = 0.08
-"""How far beyond a route's own spread a sketch may lie and be on it."""
+REACH = 0.09
+"""A sketch that is farther than this from every sampled track is on no route."""
 _SHORTLIST = 48
 _PASSING_RADIUS = 0.05
-_FOLLOWER_DEVIATION = 0.04
+_FOLLOWER_DEVIATIONS = (0.04, 0.16)
+"""A follower deviates at most twice as much as the best track does, within these limits."""
 _SAME_END = 0.2
 """A track ends where the sketch does if it does so within this share of the sketch's length."""
 _DOOR_WEIGHT = 0.8
@@ -55,7 +56,7 @@ def read(routes: RouteMap, sketch: Floats) -> Reading:
         ssdm.align(sketch, outlines, rows).deviations,
         outlines.end_gaps(rows, sketch),
     )
-    follows = deviations <= min(max(2 * deviations.min(), _FOLLOWER_DEVIATION), 2 * REACH)
+    follows = deviations <= np.clip(2 * deviations.min(), *_FOLLOWER_DEVIATIONS)
     signs = _shared_ends(sketch, end_gaps[:, follows]) + _DOOR_WEIGHT * float(door)
     wholeness = min(max((signs - _PART_BELOW) / (_WHOLE_ABOVE - _PART_BELOW), 0), 1)
     route = _route(routes, rows, np.hypot(deviations, END_WEIGHT * np.hypot(*end_gaps)))
@@ -66,7 +67,7 @@ def read(routes: RouteMap, sketch: Floats) -> Reading:
 
 def _route(routes: RouteMap, rows: Ints, apart: Floats) -> int:
     least, label = apart.min(), int(routes.labels[rows[apart.argmin()]])
-    if label == NO_ROUTE or least > REACH + routes.spreads[label]:
+    if label == NO_ROUTE or least > REACH:
         return NO_ROUTE
     if routes.enn is None:
         return label

@@ -17,7 +17,6 @@ from trackcore.maths.kernel import kernel
 NEIGHBOURS = 3
 REACH = 0.1
 """A journey that is farther than this from its nearest sampled one is on no route."""
-_WIDEST_SPREAD = 0.06
 _UNKNOWN = -2
 _BATCH = 20_000
 
@@ -74,14 +73,6 @@ class RouteMap:
             return None
         shapes = self.shapes[members]
         return Enn(distances(shapes, shapes), self.labels[members], NEIGHBOURS)
-
-    @cached_property
-    def spreads(self) -> list[float]:
-        """For each route, how far its tracks typically lie from its mean, up to a limit."""
-        each = (self.shapes[self.labels == label] for label in range(len(self.names)))
-        return [
-            min(own.var(axis=0).sum() ** 0.5, _WIDEST_SPREAD) if len(own) else 0 for own in each
-        ]
 
     def _given(self, shard: Shard) -> Ints:
         numbers = [self._numbers[self.aliases.get(name)] for name in shard.imported_names]
