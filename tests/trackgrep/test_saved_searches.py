@@ -1,9 +1,9 @@
 import pytest
-from trackgrep.saved_searches import NamedSearch, SavedSearches
 
 import trackgrep
 from tests import painted
 from tests.painted import EASTWARDS
+from trackgrep.saved_searches import NamedSearch, SavedSearches
 
 
 @pytest.fixture
@@ -60,3 +60,10 @@ def test_a_name_is_never_overwritten(archive, searches):
     searches.delete(first.id)
     with pytest.raises(trackgrep.NotFoundError):
         searches.delete(first.id)
+
+
+def test_a_saved_search_follows_its_route(archive, searches):
+    painted.add_crowd(archive)
+    save(searches, route=archive.routes.list().routes[0].name)
+    archive.routes.rename("crowd", searches.every()[0].query["route"], "east")
+    assert searches.every()[0].query["route"] == "east"

@@ -81,10 +81,10 @@ def test_names_stay_text_in_headers(client, sqlite_archive, footage):
     video = (footage / "hall.mp4").rename(footage / "é; x=y 'z'.mp4")
     painted.add_walkers(sqlite_archive, video)
     cut = client.get("/api/v1/videos/1/original?start=2&end=3")
-    assert cut.headers["Content-Disposition"].endswith("UTF-8''%C3%A9-x-y-z--2s.mp4")
+    assert cut.headers["Content-Disposition"].endswith("UTF-8''%C3%A9%3B%20x%3Dy%20%27z%27-2s.mp4")
     body = {"title": '../a"\r\nb', "exhibits": [{"track": 1}]}
     bundle = client.post("/api/v1/evidence.zip", json=body)
-    assert bundle.headers["Content-Disposition"] == "attachment; filename=a-b.zip"
+    assert bundle.headers["Content-Disposition"] == "attachment; filename=a___b.zip"
     assert zipfile.ZipFile(io.BytesIO(bundle.data)).testzip() is None
 
 

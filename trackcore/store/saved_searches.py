@@ -16,6 +16,7 @@ from sqlalchemy import (
     exists,
     insert,
     select,
+    update,
 )
 
 from trackcore.errors import ConflictError, NotFoundError
@@ -53,3 +54,11 @@ def add(
 def remove(db: Connection, search_id: int) -> None:
     if not db.execute(delete(saved_searches).where(saved_searches.c.id == search_id)).rowcount:
         raise NotFoundError(f"no saved search with the id {search_id} in this archive")
+
+
+def rename_route(db: Connection, camera_id: int, old: str, new: str) -> None:
+    """Keep the searches that filter by a route on it."""
+    for row in every(db):
+        if row.camera_id == camera_id and row.query.get("route") == old:
+            same = update(saved_searches).where(saved_searches.c.id == row.id)
+            db.execute(same.values(query=row.query | {"route": new}))

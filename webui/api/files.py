@@ -42,6 +42,6 @@ def streamed(chunks: Iterator[Chunk], media_type: str, name: str | None = None) 
 
 
 def plain_name(name: str) -> str:
-    """A name from a user's text that is one harmless file name on every system."""
+    """A user's text as one file name, changed only where some system forbids it."""
     shortened = name.encode(errors="replace")[-_LONGEST_NAME_BYTES:].decode(errors="ignore")
-    return re.sub(r"[^\w.-]+", "-", shortened).strip("-.") or "file"
+    return re.sub(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*]', "_", shortened).strip("_. ") or "file"

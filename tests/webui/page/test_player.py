@@ -52,6 +52,19 @@ def test_the_keyboard_goes_through_the_matches(page):
     expect(page.get_by_role("application")).to_be_visible()
 
 
+def test_the_back_button_closes_the_player_and_keeps_the_drawing(page):
+    drag(page, *EASTWARDS)
+    play(page, 1)
+    page.keyboard.press("n")
+    page.go_back()
+    expect(page.locator(".handle:visible")).to_have_count(2)
+    play(page, 2)
+    press(page, "Back")
+    expect(page.locator(".player")).to_be_hidden()
+    page.go_back()
+    expect(page.get_by_text("Draw on the picture")).to_be_visible()
+
+
 def test_more_lead_in_starts_earlier(page):
     drag(page, *EASTWARDS)
     play(page, 2)
@@ -121,6 +134,7 @@ def test_a_long_match_plays_in_parts(sqlite_archive, visit):
     page = visit()
     drag(page, *EASTWARDS)
     card(page, 1).locator(".open").click()
+    press(page, "Whole track")
     expect(page.get_by_label("Position")).to_have_attribute("max", "241")
     press(page, "Next part")
     expect(page.get_by_label("Position")).to_have_attribute("min", "238.5")

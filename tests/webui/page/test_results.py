@@ -48,6 +48,10 @@ def test_the_histogram_shows_gaps_and_narrows_when_brushed(hall, visit):
     page.mouse.move(box["x"] + box["width"], box["y"] + 5)
     page.mouse.up()
     expect_close(page, 6, 7)
+    page.go_back()
+    expect_close(page, 1, 2, 6, 7)
+    page.locator(".bars .gap").nth(9).click()
+    expect(page.get_by_role("heading", name="No footage to search")).to_be_visible()
 
 
 def test_a_search_can_be_saved_opened_and_deleted(page):

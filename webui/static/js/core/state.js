@@ -31,7 +31,7 @@ export async function refreshStatus() {
   const same = status.value.cameras.find(({ id }) => id === camera.value?.id);
   settle(same ? { ...query.value, camera: same.name } : {});
   // Someone who has only been waiting for the first tracks is taken to them.
-  if (location.hash) history.replaceState(null, "", addressOf(view.value, settled));
+  if (location.hash) history.replaceState(history.state, "", addressOf(view.value, settled));
   else view.value = homeView();
 }
 
@@ -48,8 +48,9 @@ export function edit(changes) {
 export function go(nextView, nextQuery = query.value) {
   const before = settled;
   settle(withoutNulls(nextQuery));
-  if (JSON.stringify(before) !== JSON.stringify(settled))
+  if (JSON.stringify(before) !== JSON.stringify(settled)) {
     undoable.value = [...undoable.value, before];
+  }
   view.value = nextView;
   writeAddress();
 }
@@ -84,7 +85,18 @@ function settle(fields) {
 
 function writeAddress() {
   const next = addressOf(view.value, settled);
-  if (next !== location.hash) history.pushState(null, "", next);
+  if (next === location.hash) return;
+  if (isOnDetour()) history.replaceState(null, "", next);
+  else history.pushState(null, "", next);
+}
+
+/** Add a step to the history that has no address of its own, for the back button to undo. */
+export function beginDetour() {
+  if (!isOnDetour()) history.pushState({ isDetour: true }, "");
+}
+
+export function isOnDetour() {
+  return history.state?.isDetour === true;
 }
 
 function readAddress() {

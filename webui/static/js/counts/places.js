@@ -87,8 +87,9 @@ function row(place) {
 
 function add(figure) {
   const submit = (name) => {
-    if (places.value.some((place) => place.name === name))
+    if (places.value.some((place) => place.name === name)) {
       throw new Error(`there is a place "${name}" already`);
+    }
     return save({ name, ...figure });
   };
   return askForName(`Name this ${kind.value}`, "", submit);

@@ -46,11 +46,12 @@ export function countsTable() {
     refill(chips, filterChips(current));
     csv.disabled = all.length === 0;
     if (all.length) count();
-    else
+    else {
       fill(
         body,
         notice("counts", "Nothing to count yet", "The table appears as soon as there is a place."),
       );
+    }
   });
   return h("section.tallies", { "aria-label": "Counts" }, bar, body);
 }

@@ -72,7 +72,8 @@ function outcome({ indexed, failed, unchanged }) {
   const parts = [
     indexed.length && `Found ${counted(tracks, "track")} in ${counted(indexed.length, "video")}.`,
     unchanged && `${counted(unchanged, "video was", "videos were")} indexed already.`,
-    failed.length && `${counted(failed.length, "file")} failed: ${failed[0].reason}.`,
+    failed.length && `${failed[0].file} failed: ${failed[0].reason}.`,
+    failed.length > 1 && `So did ${counted(failed.length - 1, "other")}, listed below.`,
   ];
   return parts.filter(Boolean).join(" ") || "No video was found there.";
 }

@@ -18,7 +18,8 @@ export async function otherCameras(screen, matchCamera, show) {
   );
   const choice = (label, clip) => button(null, label, () => show(clip), { class: "plain" });
   const choices = others.map((sighting) => choice(sighting.camera, clipOfSighting(sighting)));
-  if (playback.camera !== matchCamera)
+  if (playback.camera !== matchCamera) {
     choices.unshift(choice(`Back to the match on ${matchCamera}`, null));
+  }
   return choices.length ? choices : h("p", {}, "No other camera was recording at this moment.");
 }

@@ -3,6 +3,7 @@
 import { fill, h, isTyping, refill } from "../core/dom.js";
 import { clockTime, dayAndTime } from "../core/format.js";
 import { Signal, watch } from "../core/signal.js";
+import { beginDetour, isOnDetour } from "../core/state.js";
 import { button } from "../core/widgets.js";
 import { playing, playNeighbour } from "../search/session.js";
 import { actions } from "./actions.js";
@@ -21,6 +22,7 @@ export function player() {
   watch([clip], (shown) => {
     element.hidden = !shown;
     if (!shown) return screen.close();
+    beginDetour();
     screen.open(shown);
     if (!element.contains(document.activeElement)) element.focus();
   });
@@ -28,8 +30,19 @@ export function player() {
     [clip, screen.playback],
     (shown, playback) => shown && refill(heading, title(shown, playback)),
   );
+  addEventListener("popstate", close);
   document.addEventListener("keydown", (event) => clip.value && onKey(event, screen));
   return element;
+}
+
+/** By way of the history, so that the browser's back button and ours stay in step. */
+function leave() {
+  if (isOnDetour()) history.back();
+  else close();
+}
+
+function close() {
+  playing.value = null;
 }
 
 function title({ match, camera: { name, time_zone: zone } }, playback) {
@@ -38,7 +51,7 @@ function title({ match, camera: { name, time_zone: zone } }, playback) {
   const when = moment ? dayAndTime(moment, zone) : match && clockTime(match.start);
   const about = [name, video, match && `track ${match.source_id ?? match.track}`, match?.route];
   return [
-    button("stepBack", "Back", () => (playing.value = null), {
+    button("stepBack", "Back", leave, {
       "data-key": "back",
       title: "Back to the picture (Esc)",
     }),
@@ -53,7 +66,7 @@ function onKey(event, screen) {
     ArrowRight: () => screen.step(1),
     ArrowUp: () => playNeighbour(-1),
     ArrowDown: () => playNeighbour(1),
-    Escape: () => (playing.value = null),
+    Escape: leave,
   };
   const pressesControl =
     event.key === " " && event.target.closest("button, summary, [type=checkbox]");

@@ -106,8 +106,9 @@ function momentField(label, name) {
   const given = query.value[name];
   const onchange = ({ target }) => {
     // A year passes through 2, 20 and 202 as it is typed.
-    if (target.validity.valid)
+    if (target.validity.valid) {
       edit({ [name]: target.value ? fromWallClock(target.value, zone) : null });
+    }
   };
   const limits = { min: "1900-01-02T00:00", max: "2200-01-01T00:00", step: 1 };
   const value = isAbsolute(given) ? toWallClock(given, zone) : given;

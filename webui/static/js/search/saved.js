@@ -44,6 +44,7 @@ async function choices({ close, refresh }) {
 
 function open({ query: asked, lost }) {
   go("search", asked);
-  if (lost.length)
+  if (lost.length) {
     toast(`${counted(lost.length, "marked track")} could not be found after indexing again.`);
+  }
 }

@@ -49,8 +49,9 @@ export function startSearching() {
   let latest = {};
   let timer = 0;
   watch([query, status, view], (asked, archive, shown) => {
-    if (shown !== "search" || withoutMarks(asked) !== withoutMarks(latest.asked))
+    if (shown !== "search" || withoutMarks(asked) !== withoutMarks(latest.asked)) {
       playing.value = null;
+    }
     const isSame =
       JSON.stringify(asked) === JSON.stringify(latest.asked) && archive === latest.archive;
     if (shown !== "search" || isSame || !asked.camera) return;
@@ -92,8 +93,9 @@ function completeResults(shown) {
   const close = matches().filter((match) => match.close).length;
   const isShort =
     shown?.answer && !shown.isCompleted && close < Math.min(closeTotal(), shown.limit);
-  if (isShort && !isSearching.value)
+  if (isShort && !isSearching.value) {
     search({ asked: shown.asked, limit: shown.limit, isCompleted: true });
+  }
 }
 
 function withoutMarks(asked) {
@@ -109,6 +111,7 @@ export function hasMore() {
 }
 
 export function showMore() {
+  if (isSearching.value) return; // These results are about to be replaced.
   const { asked, limit, isCompleted } = results.value;
   return search({ asked, isCompleted, limit: Math.min(2 * limit, MOST_MATCHES) });
 }

@@ -13,8 +13,9 @@ export const likedTrack = new Signal();
 export function followLikedTrack() {
   watch([query], async ({ like_track: id }) => {
     // A track that is gone is reported by the search itself.
-    if (id && id !== likedTrack.value?.id)
+    if (id && id !== likedTrack.value?.id) {
       likedTrack.value = await get(`/tracks/${id}`).catch(() => null);
+    }
   });
 }
 

@@ -27,8 +27,9 @@ const observer = new IntersectionObserver(
 playing.onChange(loadNext);
 
 export function loadWhenSeen(image, addresses) {
-  if (versions.get(image)?.addresses[0] !== addresses[0])
+  if (versions.get(image)?.addresses[0] !== addresses[0]) {
     versions.set(image, { addresses, asked: 0 });
+  }
   observer.observe(image);
 }
 
@@ -41,8 +42,9 @@ function loadNext() {
   const isUnfinished = (image) =>
     versions.get(image)?.asked < versions.get(image)?.addresses.length;
   waiting = waiting.filter(isUnfinished);
-  for (const image of waiting)
+  for (const image of waiting) {
     if (loading < AT_ONCE && versions.get(image).asked === 0) load(image);
+  }
   if (loading === 0 && waiting.length > 0 && !playing.value) load(waiting[0]);
 }
 
