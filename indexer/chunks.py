@@ -17,8 +17,9 @@ from indexer.settings import Settings
 from indexer.survey import Survey
 from indexer.track import TRACKERS
 from indexer.track.protocol import Tracker
-from trackcore.arrays import Ints
+from trackcore.arrays import Floats, Ints
 from trackcore.camera import Area
+from trackcore.errors import InvalidInputError
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.frame import Frame
 from trackcore.footage.reader import Footage
@@ -30,6 +31,7 @@ BREAK_SECONDS = 5.0
 """A longer gap between frames is a break in the recording, which ends every track."""
 
 _UNDIVIDED_SECONDS = 120.0
+_FARTHEST_FRACTIONS = 3.0
 _TRIAL_FRAMES = 100
 _PROGRESS_FRAMES = 50
 
@@ -144,11 +146,22 @@ class _Follower:
 
 def _kept(found: Detections, ignored_areas: Sequence[Area]) -> Detections:
     """The detections outside the ignored areas, without the mask, which would fill the memory."""
-    boxes, looks = np.asarray(found.boxes, np.float64).reshape(-1, 4), found.looks
+    boxes, looks = _checked_boxes(found.boxes), found.looks
     if ignored_areas:
         wanted = outside(centres(boxes), ignored_areas)
         boxes, looks = boxes[wanted], None if looks is None else looks[wanted]
     return Detections(found.time, boxes, looks)
+
+
+def _checked_boxes(given: Floats) -> Floats:
+    """A user's own detector may have misread the protocol, and its tracks would then be stored."""
+    boxes = np.asarray(given, np.float64) if len(given) else np.empty((0, 4))
+    if boxes.shape[1:] != (4,) or not (np.abs(boxes - 0.5) < _FARTHEST_FRACTIONS).all():
+        raise InvalidInputError(
+            "a detector gives rows of left, top, right and bottom in fractions of the picture, "
+            f"not {np.round(boxes[0], 2).tolist()}"
+        )
+    return boxes
 
 
 def _unbroken(found: list[Detections], clock: FrameClock) -> list[list[Detections]]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from indexer.boxes import areas, centres, extents, overlaps
-from indexer.formats.sightings import Sightings
+from indexer.formats.mot import Mot
+from indexer.formats.reading import read_sightings
 from trackcore.arrays import Flags, Floats, Ints
 from trackcore.errors import InvalidInputError, missing_extra
 from trackcore.footage.clock import FrameClock
@@ -56,8 +58,10 @@ class BoxRows:
         )
 
     @classmethod
-    def of_truth(cls, videos: Sequence[Sightings]) -> Self:
-        """The rows of a file, or `InvalidInputError` with the reason why they are no truth."""
+    def read_truth(cls, path: Path) -> Self:
+        """Every row of a file, or `InvalidInputError` with the reason why it is no truth."""
+        mot = Mot(keep_ignored=True)
+        videos = read_sightings(path, mot if mot.recognises(path) else None)
         if len(videos) != 1:
             raise InvalidInputError(f"it holds {len(videos)} videos, but the truth is of one")
         rows = videos[0]

@@ -4,7 +4,6 @@ import numpy as np
 
 from indexer.boxes import centres, extents, in_diagonals, sizes
 from trackcore.arrays import Floats
-from trackcore.maths.paths import diagonal_scale
 from trackcore.track import Trajectory
 
 _LEAST_SIGHTINGS = 3
@@ -20,6 +19,7 @@ _RESTLESS_SEEN_SHARE = 0.6
 _RESTLESS_SWELL_A_SECOND = 0.25
 # A walk that the start or the end of the video cuts short may go on in another file.
 _EDGE_SECONDS = 0.3
+_SHARE_IF_CUT_SHORT = 0.7
 _STRAIGHT_SHARE = 0.75
 
 _RESTING_SIZES = 0.3
@@ -32,23 +32,23 @@ def travels(trajectory: Trajectory, aspect: float, video_seconds: float) -> bool
     if len(rows) < _LEAST_SIGHTINGS or runs.max() < min(_LEAST_RUN, len(rows)):
         return False
     boxes = in_diagonals(seen.boxes, aspect)
-    extent = np.hypot(*np.ptp(seen.path, axis=0) * diagonal_scale(aspect))
-    if extent > _DIAGONALS_IF_RESTLESS:
-        return True
+    # Someone at the bottom of the picture has no feet, and someone at the top no head.
+    spans = np.ptp(np.column_stack([centres(boxes)[:, 0], boxes[:, 1], boxes[:, 3]]), axis=0)
+    extent, widest_extent = np.hypot(spans[0], (spans[2], spans[1:].max()))
     is_cut_short = seen.times[0] < _EDGE_SECONDS or seen.times[-1] > video_seconds - _EDGE_SECONDS
+    if widest_extent > _DIAGONALS_IF_RESTLESS * (_SHARE_IF_CUT_SHORT if is_cut_short else 1):
+        return True
     return bool(
         extent > _LEAST_DIAGONALS + _LEAST_SIZES * np.median(sizes(boxes))
         and (len(rows) >= _RESTLESS_SIGHTINGS or is_cut_short)
         and len(rows) >= _RESTLESS_SEEN_SHARE * np.ptp(rows)
-        and (
-            _keeps_its_shape(boxes, np.ptp(seen.times)) or (is_cut_short and _goes_straight(boxes))
-        )
+        and (_keeps_its_shape(boxes, seen.times) or (is_cut_short and _goes_straight(boxes)))
     )
 
 
-def _keeps_its_shape(boxes: Floats, seconds: float) -> bool:
+def _keeps_its_shape(boxes: Floats, times: Floats) -> bool:
     swell = np.abs(np.diff(np.log(np.maximum(extents(boxes), 1e-3)), axis=0)).sum()
-    return bool(swell <= _RESTLESS_SWELL_A_SECOND * seconds)
+    return bool(swell <= _RESTLESS_SWELL_A_SECOND * np.ptp(times))
 
 
 def _goes_straight(boxes: Floats) -> bool:

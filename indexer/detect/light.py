@@ -8,6 +8,7 @@ from trackcore.arrays import Pixels
 from trackcore.maths.kernel import kernel
 
 _GRID = 32
+_BLANK_SHARE = 0.25
 _LEVELS = np.arange(256)
 
 
@@ -30,8 +31,18 @@ def relit(picture: Pixels, like: Pixels) -> Pixels:
 
 
 def in_one_light(pictures: list[Pixels]) -> list[Pixels]:
-    """The pictures, all in the light of the middle one."""
-    return [relit(picture, pictures[len(pictures) // 2]) for picture in pictures]
+    """The pictures, all in the light of the one with the median contrast, less the blank ones."""
+    usual = sorted(pictures, key=_contrast)[len(pictures) // 2]
+    return [relit(picture, usual) for picture in pictures if not is_blank(picture, usual)]
+
+
+def is_blank(picture: Pixels, beside: Pixels) -> bool:
+    """Whether it is so much darker, or more dazzled, that too little of the view is left in it."""
+    return _contrast(picture) < _BLANK_SHARE * _contrast(beside)
+
+
+def _contrast(picture: Pixels) -> float:
+    return float(planes.split(picture)[0][::8, ::8].std())
 
 
 def _fit_line(source: Pixels, target: Pixels) -> tuple[float, float]:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from indexer import planes
-from indexer.detect.light import relit
+from indexer.detect.light import is_blank, relit
 from trackcore.arrays import Pixels
 
 FIXTURE_SECONDS = 180.0
@@ -25,7 +25,8 @@ _LARGEST_OBJECT_SHARE = 0.25
 _SMALLEST_OBJECT_PIXELS = 12
 _CLEARER = 1.2
 _MUCH_CLEARER = 2.2
-"""For a part of the samples to overrule the whole."""
+"""For scenery from another time or light to overrule what the frames at hand show."""
+_SWITCH_LEVELS = 5
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _MARGIN = np.ones((5, 5), np.uint8)
 
@@ -51,13 +52,20 @@ class Scenery:
         # The survey may not have shown the place of someone who comes early and stays long.
         recent = emptiest(samples) if self._is_new else planes.median(samples)
         known = relit(self.picture, recent)
-        covered = objects_in(recent, known, _CLEARER) > 0
+        covered = self._standing_in(recent, known) > 0
         self._covered_seconds = (self._covered_seconds + seconds) * covered
         covered &= self._covered_seconds < FIXTURE_SECONDS
         self.picture = _patched(recent, known, covered.view(np.uint8))
         if self._is_new and self._others:
             self._clear_with_others(self._stirs | stirring(samples, self.picture))
         self._is_new = False
+
+    def _standing_in(self, recent: Pixels, known: Pixels) -> Pixels:
+        """Where to hold on to the known scenery. After darkness, there is none worth holding."""
+        if is_blank(self.picture, recent) or not is_same_view(recent, known):
+            return np.zeros_like(self._stirs)
+        is_doubtful = self._is_new or cv2.absdiff(self.picture, known).mean() > _SWITCH_LEVELS
+        return objects_in(recent, known, _MUCH_CLEARER if is_doubtful else _CLEARER)
 
     def _clear_with_others(self, stirs: Pixels) -> None:
         """For those who are there from the first frame to the last."""
@@ -75,8 +83,11 @@ def emptiest(samples: list[Pixels]) -> Pixels:
         return _patched(samples[0], samples[1], objects_in(samples[0], samples[1], _CLEARER))
     picture = planes.median(samples)
     for first in range(0, len(samples) - 2, _RUN_SAMPLES - 1):
-        part = planes.median(samples[first : first + _RUN_SAMPLES])
-        picture = _patched(picture, part, objects_in(picture, part, _MUCH_CLEARER))
+        run = planes.ranked(samples[first : first + _RUN_SAMPLES])
+        # Those who pass through a run leave it unsteady; scenery is the same in most samples.
+        spread = _combined(run[-1 - len(run) // 4] - run[len(run) // 4])
+        part = _patched(run[len(run) // 2], picture, (spread > _DIFFERENT).view(np.uint8))
+        picture = _patched(picture, part, objects_in(picture, part, _CLEARER))
     return picture
 
 

@@ -176,11 +176,13 @@ def search(
                 for i in range(columns):
                     left, right = np.uint32(margin + i - half), np.uint32(margin + i + half)
                     gains[i] += weight * (lower[right] - upper[right] - lower[left] + upper[left])
+        # Dividing by the root favours no size. But near eye level a trunk alone would pass for
+        # someone further off, so there the larger silhouettes get a start.
+        divisor = full ** max(0.6 - 0.4 * slope, 0.1)
         down = (2 * foot - first - last) / (last - first)
         for i in range(columns):
             across = (2 * i + 1 - columns) / columns
-            # Dividing by the root favours neither small silhouettes nor large ones.
-            score = (gains[i] - pull * full * (across * across + down * down)) / np.sqrt(full)
+            score = (gains[i] - pull * full * (across * across + down * down)) / divisor
             if score > best:
                 best, found = score, (float(corner[0] + margin + i), float(foot), gains[i] / full)
     return found

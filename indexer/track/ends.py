@@ -4,6 +4,9 @@ Nobody vanishes in the middle of the picture. A track that ends against another 
 into it, so it goes along with that one for a while. Others coast for a moment, as through a door.
 """
 
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 
 from indexer.boxes import areas, around, centres, covered_shares, extents
@@ -18,9 +21,9 @@ _MERGING_SECONDS = 1.0
 _LEAST_SHARE_IN_HOST = 0.18
 _BORDER = 0.005
 
-# A track that begins where a much smaller one ends inside it is a group that the other has joined.
+# A track that begins where several smaller ones end inside it is the group that they have formed.
 _LEAST_SHARE_IN_GROUP = 0.6
-_GROUP_AREAS = 1.5
+_GROUP_AREAS = 1.5, 12
 
 
 def extend_ends(tracks: list[Trajectory], frame_times: Floats) -> list[Trajectory]:
@@ -35,18 +38,26 @@ def _reversed(track: Trajectory) -> Trajectory:
 
 def _with_tails(tracks: list[Trajectory], frame_times: Floats) -> list[Trajectory]:
     starts, ends = np.array([track.times[[0, -1]] for track in tracks]).reshape(-1, 2).T
-    extended, groups = list(tracks), set()
-    for index in np.flatnonzero((ends - starts >= _SHORTEST_SECONDS) & (ends < frame_times[-1])):
+    endings = np.flatnonzero((ends - starts >= _SHORTEST_SECONDS) & (ends < frame_times[-1]))
+    hosts = {}
+    for index in endings:
+        soon = ends[index] + _MOMENT_SECONDS
+        alive = np.flatnonzero((starts <= soon) & (ends > soon))
+        hosts[index] = _host(tracks[index], {int(other): tracks[other] for other in alive})
+    joined = {i: h for i, h in hosts.items() if h is not None and _has_joined(tracks[i], tracks[h])}
+    groups = {host for host, members in Counter(joined.values()).items() if members > 1}
+
+    extended = list(tracks)
+    for index, host in hosts.items():
         track, end = tracks[index], ends[index]
         ahead = frame_times[np.searchsorted(frame_times, end, side="right") :]
-        alive = np.flatnonzero((starts <= end + _MOMENT_SECONDS) & (ends > end + _MOMENT_SECONDS))
-        host = _host(track, {int(other): tracks[other] for other in alive})
         if host is None:
             tail = _coasting(track, ahead[ahead <= end + _COASTING_SECONDS])
+        elif joined.get(index) in groups:
+            times = ahead[ahead <= ends[host]]
+            tail = replace(_escorted(track, tracks[host], times), seen=tracks[host].at(times).seen)
         else:
-            if is_group := _is_group(tracks[host], track):
-                groups.add(host)
-            until = ends[host] if is_group else min(ends[host], end + _ESCORTED_SECONDS)
+            until = min(ends[host], end + _ESCORTED_SECONDS)
             tail = _escorted(track, tracks[host], ahead[ahead <= until])
         extended[index] = Trajectory.concatenate([track, tail])
     return [track for index, track in enumerate(extended) if index not in groups]
@@ -63,13 +74,13 @@ def _host(track: Trajectory, others: dict[int, Trajectory]) -> int | None:
     return list(others)[shares.argmax()] if shares.max() > _LEAST_SHARE_IN_HOST else None
 
 
-def _is_group(host: Trajectory, track: Trajectory) -> bool:
+def _has_joined(track: Trajectory, host: Trajectory) -> bool:
     last = track[-1:]
     box = host.at(last.times).boxes
     return bool(
         host.times[0] > last.times[0] - _MOMENT_SECONDS
         and covered_shares(last.boxes, box) > _LEAST_SHARE_IN_GROUP
-        and areas(box) > _GROUP_AREAS * areas(last.boxes)
+        and _GROUP_AREAS[0] < areas(box) / areas(last.boxes) < _GROUP_AREAS[1]
     )
 
 
