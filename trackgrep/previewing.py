@@ -1,0 +1,129 @@
+"""A video with its tracks drawn on it, to check a camera by."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from indexer.areas import mask_of
+from indexer.chunks import CHUNK_SECONDS, Chunk, track_chunk
+from indexer.join import join
+from indexer.keyframes import FAST_SECONDS, choose_keyframes
+from indexer.settings import Settings
+from indexer.survey import Survey, survey
+from trackcore.arrays import Pixels
+from trackcore.camera import Area
+from trackcore.errors import ConflictError, FootageError, InvalidInputError, NotFoundError
+from trackcore.files import StrPath, display_path, existing
+from trackcore.footage.reader import Footage
+from trackcore.footage.writer import write_h264
+from trackcore.track import Trajectory
+from trackgrep.archive import Archive
+from trackgrep.cameras import checked_areas
+from trackgrep.outputs import writable
+
+_PIXELS = 960 * 540
+_NEIGHBOURS = 4
+_TRAIL_SECONDS = 4.0
+_COLOURS = (
+    (255, 80, 80), (60, 220, 90), (70, 160, 255), (255, 210, 40),
+    (230, 100, 255), (40, 225, 225), (255, 150, 50), (190, 255, 120),
+)  # fmt: skip
+
+
+def preview(
+    video: StrPath,
+    output: StrPath,
+    *,
+    start: float = 0.0,
+    seconds: float = 60.0,
+    ignored_areas: Sequence[Area] = (),
+    settings: Settings | None = None,
+    archive: Archive | None = None,
+) -> list[Trajectory]:
+    """Track a span of a video, and write it as H.264 with boxes, ids and trails. Nothing is stored.
+
+    Args:
+        start, seconds: the span, from the video's first frame.
+        archive: one whose footage must not be overwritten by a slip in `output`.
+
+    Returns:
+        The trajectories. The id on a box is its place in this list, counted from 1.
+    """
+    source, areas = existing(video), checked_areas(ignored_areas)
+    target = Path(output)
+    if target.suffix.lower() != ".mp4":
+        raise InvalidInputError(f"a preview's name ends in .mp4, unlike {display_path(target)}")
+    if source.is_dir():
+        raise InvalidInputError(f"{display_path(source)} is a folder; name one video in it")
+    if archive:
+        with suppress(NotFoundError):
+            writable(archive.store, target)
+    if target.exists() and target.samefile(source):
+        raise ConflictError(f"{display_path(target)} is the video itself; write somewhere else")
+    try:
+        footage = Footage.open(source)
+        chunk = _span(footage, start, seconds)
+        surveys = [survey(footage), *_neighbours(source, target)]
+        trajectories = join([track_chunk(footage, chunk, surveys, settings or Settings(), areas)])
+        write_h264(target, _pictures(footage, chunk, trajectories, areas))
+    except FootageError as error:
+        raise FootageError(f"{display_path(source)}: {error}") from error
+    return trajectories
+
+
+def _span(footage: Footage, start: float, seconds: float) -> Chunk:
+    length = footage.clock.seconds
+    if not (start == 0 or 0 < start < length):
+        raise InvalidInputError(f"--start is from 0 to the video's {length:.1f} s, not {start:g}")
+    if not 0 < seconds <= CHUNK_SECONDS:
+        raise InvalidInputError(
+            f"--seconds is above 0 and at most {CHUNK_SECONDS:g}, not {seconds:g}"
+        )
+    return Chunk(start, min(start + seconds, length))
+
+
+def _neighbours(video: Path, output: Path) -> Iterator[Survey]:
+    """The files beside the video help to clear its background, as they do when it is indexed."""
+    files = sorted(f for f in video.parent.iterdir() if f.suffix == video.suffix and f.is_file())
+    place = sum(file < video for file in files)
+    others = [f for f in files if not any(p.exists() and f.samefile(p) for p in (video, output))]
+    first = max(min(place - _NEIGHBOURS // 2, len(others) - _NEIGHBOURS), 0)
+    for file in others[first : first + _NEIGHBOURS]:
+        with suppress(FootageError):
+            yield survey(Footage.open(file))
+
+
+def _pictures(
+    footage: Footage, chunk: Chunk, trajectories: list[Trajectory], areas: Sequence[Area]
+) -> Iterator[tuple[float, Pixels]]:
+    width, height = footage.fitted(_PIXELS)
+    zoom = max(int((_PIXELS / (width * height)) ** 0.5), 1)
+    size = width * zoom, height * zoom
+    ignored = mask_of(areas, *size) > 0
+    for frame in footage.read(choose_keyframes(footage, chunk.start, chunk.end, FAST_SECONDS)):
+        picture = frame.rgb(*size)
+        picture[ignored] //= 3
+        for number, trajectory in enumerate(trajectories, 1):
+            if trajectory.times[0] <= frame.time <= trajectory.times[-1]:
+                _draw(picture, trajectory, number, frame.time)
+        yield frame.time, picture
+
+
+def _draw(picture: Pixels, trajectory: Trajectory, number: int, time: float) -> None:
+    """The box is thin while the object is not seen."""
+    size, colour = picture.shape[1::-1], _COLOURS[number % len(_COLOURS)]
+    recent = trajectory.at(np.linspace(time - _TRAIL_SECONDS, time, 40))
+    trail = np.rint(recent.path.clip(-1, 2) * size).astype(np.int32)
+    cv2.polylines(picture, [trail], False, colour, 1, cv2.LINE_AA)
+    left, top, right, bottom = (
+        np.rint(recent.boxes[-1].clip(-1, 2) * (size * 2)).astype(int).tolist()
+    )
+    cv2.rectangle(picture, (left, top), (right, bottom), colour, 2 if recent.seen[-1] else 1)
+    corner = max(left, 0), max(top - 4, 12)
+    for ink, width in (((0, 0, 0), 3), (colour, 1)):
+        cv2.putText(
+            picture, str(number), corner, cv2.FONT_HERSHEY_SIMPLEX, 0.45, ink, width, cv2.LINE_AA
+        )
