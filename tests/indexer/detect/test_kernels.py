@@ -1,0 +1,136 @@
+"""Each kernel of the detector against a slow, obvious version."""
+
+import itertools
+
+import cv2
+import numpy as np
+import pytest
+
+from indexer import planes
+from indexer.detect import foreground, looks, silhouette, template
+from indexer.detect.light import relit
+from indexer.detect.stature import Stature
+
+WIDTH, HEIGHT = 48, 40
+
+
+@pytest.fixture(params=range(4))
+def random(request):
+    return np.random.default_rng(request.param)
+
+
+def smooth(random, low, high, shape=(HEIGHT * 3 // 2, WIDTH)):
+    return cv2.resize(random.integers(low, high, (6, 5), np.uint8), shape[::-1])
+
+
+def patches(random):
+    return (smooth(random, 0, 256, (HEIGHT, WIDTH)) > 120).view(np.uint8)
+
+
+def full_size(picture):
+    luma, u, v = (plane.astype(float) for plane in planes.split(picture))
+    return luma, *(plane.repeat(2, axis=0).repeat(2, axis=1) for plane in (u, v))
+
+
+def test_evidence_and_contrast(random):
+    scenery, tolerance = smooth(random, 100, 200), smooth(random, 8, 30)
+    frame = cv2.add(scenery, smooth(random, 0, 80)) - 50
+    evidence, contrast = np.zeros((2, HEIGHT, WIDTH), np.uint8)
+    foreground.weigh(
+        np.arange(evidence.size, dtype=np.uint32), frame, scenery, tolerance, evidence, contrast
+    )
+
+    changes = np.subtract(full_size(frame), full_size(scenery))
+    step, light = changes[0], full_size(scenery)[0]
+    luma, u, v = (changes / full_size(tolerance)) ** 2
+    padded = np.pad(step, 2, mode="edge")
+    gradient = abs(padded[2:-2, 4:] - padded[2:-2, :-4]) + abs(padded[4:, 2:-2] - padded[:-4, 2:-2])
+    is_shadow = (step < 0) & (light + step > 0.6 * light) & (gradient < 0.17 * light)
+    is_shadow &= u + v < 1.2**2 + (0.03 * step) ** 2
+    assert 0 < is_shadow.mean() < 1
+    assert np.mean(abs(evidence - 100 * np.minimum(luma + u + v, 2) * ~is_shadow) > 1.01) < 0.002
+    assert contrast == pytest.approx(abs(step) + 5 * np.sqrt(u + v), abs=1.01)
+
+
+def test_deciding_on_the_mask(random):
+    evidence, contrast, strongest = random.integers(0, 220, (3, HEIGHT, WIDTH), np.uint8)
+    mask = np.zeros_like(evidence)
+    foreground.decide(np.arange(mask.size, dtype=np.uint32), evidence, contrast, strongest, mask)
+
+    sums = cv2.boxFilter(
+        evidence, cv2.CV_32S, (3, 3), normalize=False, borderType=cv2.BORDER_REPLICATE
+    )
+    expected = (sums > 900) & (contrast >= 0.42 * strongest)
+    for column in expected.T:
+        for above, below in itertools.pairwise(np.flatnonzero(column)):
+            column[above:below] |= below - above <= 3
+    assert np.array_equal(mask, expected)
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1, 0), (0.5, 10), (1.2, -20), (1, 30)])
+def test_light_is_followed_past_a_large_object(random, gain, offset):
+    picture = smooth(random, 40, 200, (144, 128))
+    changed = cv2.convertScaleAbs(picture, alpha=gain, beta=offset)
+    occupied = changed.copy()
+    occupied[10:70, 20:55] = 250
+    assert relit(picture, occupied) == pytest.approx(changed.astype(float), abs=2)
+
+
+def test_the_best_silhouette(random):
+    stature, mask = Stature(8, 0.4, 0.4), patches(random)
+    canvas = silhouette.Canvas(mask, stature)
+    canvas.claim((20.0, 0.0, 30.0, 20.0))
+    free = mask > 0
+    free[:3, 22:28] = free[3:20, 20:30] = False
+    assert canvas.unclaimed((-5.0, -5.0, 99.0, 99.0)) == free.sum()
+
+    def score(x, foot):
+        tall, gain, full = 8 + 0.4 * foot, 0, 0
+        for start, end, share, earns, costs in silhouette.FIGURE:
+            half = max(round(tall * 0.4 * share / 2), 1)
+            top, bottom = (max(round(foot - tall * (1 - part)), 0) for part in (start, end))
+            window = np.s_[top:bottom, max(x - half, 0) : x + half]
+            gain += earns * free[window].sum() - costs * (mask[window] == 0).sum()
+            full += 2 * half * tall * (end - start) * earns
+        return gain / full**0.5, gain / full
+
+    best = max(score(x, foot) for x in range(2, 47) for foot in range(10, 45))
+    (left, _, right, foot), quality = canvas.best_fit((2.0, 10.0, 46.0, 44.0))
+    assert score(round((left + right) / 2), foot) == pytest.approx(best, rel=1e-4)
+    assert quality == pytest.approx(best[1], rel=1e-4)
+
+
+def test_a_box_snaps_to_a_lone_figure_but_not_into_a_crowd():
+    mask, box = np.zeros((60, 60), np.uint8), (20.0, 10.0, 30.0, 40.0)
+    mask[12:43, 22:28] = 1
+    snapped = silhouette.Canvas(mask, Stature(30, 0, 0.33)).snapped(box)
+    assert snapped == pytest.approx((20.8, 12, 29.2, 43))
+    assert silhouette.Canvas(mask | 1, Stature(30, 0, 0.33)).snapped(box) == box
+
+
+def test_looks_are_weighted_means_of_bands(random):
+    frame, mask = smooth(random, 0, 256), patches(random)
+    weights = np.maximum(1 - abs(np.arange(10, 30) - 19.5) / 10, 0.01) * (mask[5:35, 10:30] + 0.01)
+    values = np.dstack([*full_size(frame), np.ones(mask.shape)])[5:35, 10:30] * weights[..., None]
+    sums = values.reshape(looks.BANDS, -1, 4).sum(axis=1)
+    sums += sums.sum(axis=0) / 100
+    (found,) = looks.describe(frame, mask, np.array([[10.0, 5, 30, 35]]))
+    assert found == pytest.approx((sums[:, :3] / sums[:, 3:]).ravel(), rel=1e-4)
+
+
+def test_template_mismatches(random):
+    frame, mask = smooth(random, 90, 160), patches(random)
+    boxes = random.uniform(-8, 30, (6, 1)) + np.array([0, 0, 21.0, 17.0])
+    spots, colours = random.random((30, 2)), random.uniform(110, 140, (30, 3))
+
+    def cost(box, spot, colour):
+        x, y = np.floor(box[:2] + spot * (box[2:] - box[:2])).astype(int)
+        if not (0 <= x < WIDTH and 0 <= y < HEIGHT):
+            return 0.3
+        levels = abs(np.dstack(full_size(frame))[y, x] - colour) @ (1, 2, 2)
+        return 0.7 * min(levels / 50, 1) if mask[y, x] else 1
+
+    expected = [
+        np.mean([cost(box, *pair) for pair in zip(spots, colours, strict=True)]) for box in boxes
+    ]
+    assert template.mismatches(frame, mask, boxes, spots, colours) == pytest.approx(expected)

@@ -1,0 +1,111 @@
+"""The tracker's kernels and solvers against references."""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+from sklearn.svm import SVR
+
+from indexer.boxes import covered_shares
+from indexer.detect.protocol import Detections
+from indexer.track import svr
+from indexer.track.association import link_fragments
+from indexer.track.ewma import averages
+from indexer.track.matching import best_pairs, ranges
+from indexer.track.table import DetectionTable
+
+
+@pytest.fixture(params=range(6))
+def random(request):
+    return np.random.default_rng(request.param)
+
+
+@pytest.fixture
+def table(random):
+    """Six objects that wander into each other, each missed now and then."""
+    places = random.uniform(0.3, 0.6, (6, 2)) + random.normal(0, 0.012, (30, 6, 2)).cumsum(axis=0)
+    boxes = np.dstack([places, places + random.normal(0.08, 0.005, places.shape)])
+    frames = [Detections(n / 5, here[random.random(6) > 0.15]) for n, here in enumerate(boxes)]
+    return DetectionTable.of(frames, 1.5)
+
+
+def test_regression_agrees_with_scikit_learn(random):
+    times, at = np.sort(random.uniform(100, 110, 40)), np.linspace(100, 110, 25)
+    points = np.column_stack([np.sin(times), 0.5 * times]) + random.normal(0, 0.1, (40, 2))
+    for found, values in zip(svr.regress(times, points, at).T, points.T, strict=True):
+        trend = np.polynomial.Polynomial.fit(times, values, 1)
+        model = SVR(kernel="precomputed", C=svr.PENALTY, epsilon=svr.EPSILON, tol=1e-5)
+        model.fit(svr.similarity(times[:, None] - times), values - trend(times))
+        expected = model.predict(svr.similarity(at[:, None] - times)) + trend(at)
+        assert found == pytest.approx(expected, abs=0.03)
+
+
+def test_the_moving_average_follows_steady_motion_and_lags_a_jump(random):
+    times = random.uniform(0.05, 0.3, 30).cumsum()
+    points = np.outer(times, (2, -1))
+    points[20:] += 1
+    positions, velocities = averages(times, points)
+    assert positions[:20] == pytest.approx(points[:20])
+    assert velocities[1:20] == pytest.approx(np.tile((2, -1), (19, 1)))
+    assert points[20] - positions[20] == pytest.approx(np.exp((times[19] - times[20]) / 0.15))
+
+
+def test_crowding(table):
+    for first, last in itertools.pairwise(table.frame_starts):
+        shares = covered_shares(table.boxes[first:last], table.boxes[first:last]).sum(axis=1)
+        assert table.crowding[first:last] == pytest.approx(np.minimum(shares - 1, 1), abs=1e-9)
+
+
+def slow_search(table, direction):
+    """The links of one pass, as pairs of rows in order of time."""
+    times, links, live = table.times * direction, set(), []
+    velocities, ages = np.zeros_like(table.centres), np.zeros(len(times))
+
+    def gain(old, new):
+        unseen = times[new] - times[old]
+        alpha = 0.14 + unseen * (0.6 + 5 / (1 + 2 * ages[old]) ** 2)
+        miss = table.centres[new] - table.centres[old] - velocities[old] * unseen
+        growth = np.log(table.sides[new] / table.sides[old]) / 0.25
+        cost = miss @ miss / (alpha**2 * table.sides[old].prod()) + growth @ growth
+        return max(9 - 2 * np.log(alpha / 0.14) - cost, 0)
+
+    for time in np.unique(times):
+        olds, news = list(live), np.flatnonzero(times == time)
+        gains = np.array([[gain(o, n) for n in news] for o in olds]).reshape(-1, len(news))
+        for i, j in zip(*linear_sum_assignment(-gains), strict=True):
+            if gains[i, j] > 0:
+                old, new, seconds = olds[i], news[j], time - times[olds[i]]
+                weight = max(1 / (ages[old] + 1), 1 - np.exp(-seconds / 0.4))
+                step = (table.centres[new] - table.centres[old]) / seconds
+                velocities[new] = weight * step + (1 - weight) * velocities[old]
+                ages[new] = ages[old] + 1
+                live.remove(old)
+                rivals = [
+                    g for o, g in zip(olds, gains[:, j], strict=True) if o != old and ages[o] > 1
+                ]
+                if all(rival == 0 or gains[i, j] - rival > 1 for rival in rivals):
+                    links.add((old, new)[::direction])
+        live = [row for row in live if time - times[row] < 0.5] + list(news)
+    return links
+
+
+def test_fragments_are_the_links_that_both_passes_find(table):
+    links = {pair for rows in link_fragments(table) for pair in itertools.pairwise(rows)}
+    assert links == slow_search(table, 1) & slow_search(table, -1)
+    assert len(links) > 50
+
+
+def test_the_best_pairs_are_those_of_a_dense_assignment(random):
+    gains = random.normal(0, 1, (12, 9)) * (random.random((12, 9)) < 0.4)
+    rows, columns = np.nonzero(gains)
+    chosen = best_pairs(rows * 7, columns + 100, gains[rows, columns])
+    assert len(set(rows[chosen])) == len(set(columns[chosen])) == len(chosen)
+    best = gains.clip(0)[linear_sum_assignment(gains.clip(0), maximize=True)].sum()
+    assert gains[rows, columns][chosen].sum() == pytest.approx(best)
+
+
+def test_ranges(random):
+    firsts, lasts = random.integers(0, 9, (2, 20))
+    expected = [(i, n) for i in range(20) for n in range(firsts[i], lasts[i])]
+    assert list(zip(*ranges(firsts, lasts), strict=True)) == expected

@@ -1,0 +1,111 @@
+"""What every tracker has to do, on detections that are made up."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from indexer.detect.protocol import Detections
+from indexer.track import TRACKERS
+from tests.indexer.stage import across, film
+
+TIMES = np.arange(60) / 5
+SIDES = np.array([-0.025, -0.08, 0.025, 0.08])
+
+pytestmark = pytest.mark.filterwarnings("error")
+every_tracker = pytest.mark.parametrize("name", TRACKERS.classes)
+
+
+def detections(*objects, jitter=0.0):
+    """Each object is (60, 2) centres, NaN where it is not detected."""
+    places = np.stack(objects, axis=1) + np.random.default_rng(0).normal(
+        0, jitter, (60, len(objects), 2)
+    )
+    return [
+        Detections(time, np.tile(here[~np.isnan(here[:, 0])], 2) + SIDES)
+        for time, here in zip(TIMES, places, strict=True)
+    ]
+
+
+def line(start, end, hidden=slice(0)):
+    centres = np.linspace(start, end, len(TIMES))
+    centres[hidden] = np.nan
+    return centres
+
+
+def centres_of(trajectory):
+    return trajectory.path - (0, SIDES[3])
+
+
+@every_tracker
+def test_two_objects_give_two_whole_tracks(name):
+    walks = line((0.1, 0.3), (0.9, 0.3)), line((0.9, 0.7), (0.1, 0.6), hidden=slice(30, 31))
+    found = TRACKERS.build(name).track(detections(*walks, jitter=0.002), 4 / 3)
+    assert [t.seen.sum() for t in found] == [60, 59]
+    assert centres_of(found[0]) == pytest.approx(walks[0], abs=0.015)
+
+
+@every_tracker
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_a_single_frame_is_no_error(name, count):
+    boxes = np.tile([0.1, 0.1, 0.2, 0.3], (count, 1))
+    assert TRACKERS.build(name).track([Detections(0.0, boxes)], 1.0) == []
+
+
+@every_tracker
+@given(seed=st.integers(0, 10**6), has_looks=st.booleans())
+def test_any_detections_give_well_formed_trajectories(name, seed, has_looks):
+    random = np.random.default_rng(seed)
+    frames = []
+    for time in random.uniform(0.01, 0.5, 20).cumsum():
+        corners = random.uniform(0, 0.3, (random.integers(4), 2))
+        boxes = np.hstack([corners, corners + random.choice([0, 0.1, 0.12])])
+        frames.append(
+            Detections(time, boxes, random.random((len(boxes), 3)) if has_looks else None)
+        )
+    found = TRACKERS.build(name).track(frames, 1.5)
+    assert sum(t.seen.sum() for t in found) <= sum(len(frame.boxes) for frame in frames)
+    for trajectory in found:
+        assert (np.diff(trajectory.times) > 0).all()
+        assert np.isfinite(trajectory.boxes).all()
+
+
+def test_the_hybrid_predicts_through_an_occlusion_and_removes_jitter():
+    truth = line((0.1, 0.3), (0.9, 0.6))
+    frames = detections(line((0.1, 0.3), (0.9, 0.6), hidden=slice(25, 35)), jitter=0.006)
+    (found,) = TRACKERS.build("nsa-svr").track(frames, 1.0)
+    misses = np.hypot(*(centres_of(found) - truth).T)
+    assert not found.seen[25:35].any()
+    assert misses[25:35].max() < 0.02
+    assert misses[found.seen].mean() < 0.8 * 0.006 * np.sqrt(np.pi / 2)
+
+
+def test_one_who_steps_out_from_behind_another_was_there_before():
+    front, behind = line((0.1, 0.5), (0.9, 0.5)), line((0.1, 0.47), (0.9, 0.47), hidden=slice(20))
+    behind[20:, 1] -= np.linspace(0.08, 0.3, 40)
+    _, found = TRACKERS.build("nsa-svr").track(detections(front, behind), 1.0)
+    assert found.times[0] < TIMES[20] - 2
+    assert centres_of(found)[0] == pytest.approx(front[found.times[0] == TIMES][0], abs=0.05)
+
+
+def test_one_who_steps_out_of_a_door_is_not_taken_for_a_group():
+    frames = detections(line((0.1, 0.5), (0.9, 0.5)))
+    for frame in frames[:7]:
+        frame.boxes[:, 3] -= 0.125
+    found = TRACKERS.build("nsa-svr").track(frames, 1.0)
+    assert max(trajectory.seen.sum() for trajectory in found) >= 53
+
+
+def test_the_example_in_the_manual_indexes_a_video(cli, sqlite_archive, tmp_path, monkeypatch):
+    manual = Path(__file__).parents[3] / "docs" / "tracking.md"
+    example = re.search(r"```python\n(# nearest\.py.*?)```", manual.read_text("utf-8"), re.DOTALL)
+    (tmp_path / "nearest.py").write_text(example[1], "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    walker = across(1, 9)
+    video = film(tmp_path / "walk.mp4", [walker], 10)
+    assert cli("index", video, "--tracker", "nearest:Nearest", "--workers", 1).status == 0
+    assert sqlite_archive.status().videos[0].tracks == 1
+    assert walker.is_followed_by(sqlite_archive.track(1).trajectory)
