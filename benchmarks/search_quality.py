@@ -1,6 +1,6 @@
 """How well search ranks, beside its peers and with each of its parts taken out.
 
-    TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_quality [ranking] [routes] [feedback]
+    TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_quality [ranking] [peers] [routes] [feedback]
 
 Each table has a column for each set, first with its given sketches and then with held-out ones.
 """
@@ -38,9 +38,15 @@ ABLATIONS = {
 def main() -> None:
     given = [load(name) for name in (*ROUTE_SETS, "grand-central")]
     sets = given + [held_out(own, HELD_OUT_SEED) for own in given]
-    tables = {"ranking": ranking_table, "routes": routes_table, "feedback": feedback_table}
+    route_sets = [own for own in sets if own.name in ROUTE_SETS]
+    tables = {
+        "ranking": lambda: ranking_table(sets),
+        "peers": lambda: peers_table(sets),
+        "routes": lambda: routes_table(route_sets),
+        "feedback": lambda: feedback_table(route_sets),
+    }
     for name in sys.argv[1:] or tables:
-        tables[name](sets if name == "ranking" else [s for s in sets if s.name in ROUTE_SETS])
+        tables[name]()
 
 
 def ranking_table(sets: list[TrackSet]) -> None:
@@ -51,6 +57,9 @@ def ranking_table(sets: list[TrackSet]) -> None:
             with changed(changes):
                 scores = [our_ranking(*pair) for pair in zip(archives, sets, strict=True)]
             row(name, [*(score for score, _ in scores), f"{scores[3][1]:.1f}"])
+
+
+def peers_table(sets: list[TrackSet]) -> None:
     for name, prepare in search_peers.RANKERS.items():
         scores = [ranking_score(prepare(own.tracks), own) for own in sets]
         row(name, [*(score for score, _ in scores), f"{scores[3][1]:.1f}"])

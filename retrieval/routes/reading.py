@@ -14,7 +14,7 @@ from trackcore.maths.kernel import kernel
 
 END_WEIGHT = 0.15
 """How much the gaps between ends count, beside the deviation, in ENN's distance."""
-REACH = 0.09
+REACH = 0.1
 """A sketch that is farther than this from every sampled track is on no route."""
 _SHORTLIST = 48
 _PASSING_RADIUS = 0.05
