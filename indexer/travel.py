@@ -17,6 +17,8 @@ _DIAGONALS_IF_RESTLESS = 0.12
 _RESTLESS_SIGHTINGS = 6
 _RESTLESS_SEEN_SHARE = 0.6
 _RESTLESS_SWELL_A_SECOND = 0.25
+_HOP_STEPS = 3
+_HOP_SHARE = 0.6
 # A walk that the start or the end of the video cuts short may go on in another file.
 _EDGE_SECONDS = 0.3
 _SHARE_IF_CUT_SHORT = 0.7
@@ -42,6 +44,7 @@ def travels(trajectory: Trajectory, aspect: float, video_seconds: float) -> bool
         extent > _LEAST_DIAGONALS + _LEAST_SIZES * np.median(sizes(boxes))
         and (len(rows) >= _RESTLESS_SIGHTINGS or is_cut_short)
         and len(rows) >= _RESTLESS_SEEN_SHARE * np.ptp(rows)
+        and not _hops(boxes)
         and (_keeps_its_shape(boxes, seen.times) or (is_cut_short and _goes_straight(boxes)))
     )
 
@@ -49,6 +52,14 @@ def travels(trajectory: Trajectory, aspect: float, video_seconds: float) -> bool
 def _keeps_its_shape(boxes: Floats, times: Floats) -> bool:
     swell = np.abs(np.diff(np.log(np.maximum(extents(boxes), 1e-3)), axis=0)).sum()
     return bool(swell <= _RESTLESS_SWELL_A_SECOND * np.ptp(times))
+
+
+def _hops(boxes: Floats) -> bool:
+    """Whether a few steps make up most of its way, as from one digit of a clock to the next."""
+    steps = np.sort(np.hypot(*np.diff(centres(boxes), axis=0).T))
+    return len(steps) >= 3 * _HOP_STEPS and bool(
+        steps[-_HOP_STEPS:].sum() > _HOP_SHARE * steps.sum()
+    )
 
 
 def _goes_straight(boxes: Floats) -> bool:
