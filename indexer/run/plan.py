@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from indexer.run.discovery import natural_order
 from indexer.run.grouping import Grouping
 from indexer.run.names import start_in_name
 from indexer.run.options import IndexOptions
@@ -15,7 +16,7 @@ from indexer.run.starts import start_of
 from trackcore.camera import Camera, in_utc
 from trackcore.errors import ConflictError, InvalidInputError
 from trackcore.files import display_name
-from trackcore.store import cameras, videos
+from trackcore.store import cameras, locations, videos
 from trackcore.store.locations import Location
 from trackcore.video import Video
 
@@ -50,6 +51,21 @@ def plan(db: Connection, probes: list[Probe], options: IndexOptions) -> list[Ent
     if options.start and len(entries) > 1:
         raise InvalidInputError(f"--start dates one video, but these are {len(entries)}")
     return list(entries.values())
+
+
+def with_neighbours(db: Connection, entries: list[Entry]) -> list[Entry]:
+    """Adds the archive's other videos of the cameras that have work, for their backgrounds."""
+    busy = {entry.camera.id: entry.camera for entry in entries if entry.is_due}
+    in_run, paths = {entry.video.id for entry in entries}, {entry.path for entry in entries}
+    place_of = {video_id: place for place, video_id in locations.every(db).items()}
+    others = [
+        Entry(video, camera, is_due=False, copies=[place])
+        for camera in busy.values()
+        for video in videos.every(db, camera.id)
+        if video.has_footage and video.id not in in_run
+        if (place := place_of.get(video.id)) and place.path not in paths and place.path.exists()
+    ]
+    return sorted(entries + others, key=lambda entry: natural_order(entry.path))
 
 
 def is_in_range(entry: Entry, options: IndexOptions) -> bool:

@@ -17,7 +17,7 @@ from indexer.run.discovery import Found, natural_order
 from indexer.run.isolation import WorkerLostError
 from indexer.run.meter import Meter
 from indexer.run.options import IndexOptions
-from indexer.run.plan import Entry, is_in_range, may_be_in_range, plan
+from indexer.run.plan import Entry, is_in_range, may_be_in_range, plan, with_neighbours
 from indexer.run.probe import Probe
 from indexer.run.record import record_failure, record_locations, record_tracks
 from indexer.run.report import FileReport, IndexReport, Progress
@@ -171,6 +171,7 @@ class _Run:
         lengths = {entry: entry.video.seconds for entry in entries if entry.is_due}
         meter = Meter("tracking", lengths, self._on_progress)
         with self._store.reading() as db:
+            entries = with_neighbours(db, entries)
             pictured = {c.name for c in cameras.every(db) if c.id in cameras.with_pictures(db)}
         schedule = Schedule(
             self._workers,

@@ -60,6 +60,19 @@ def test_indexing_again_writes_nothing_and_other_settings_replace_the_tracks(arc
         archive.track(1)
 
 
+def test_a_file_indexed_alone_learns_from_its_camera_s_other_videos(sqlite_archive, folder):
+    class Counting:
+        def detect(self, frames, scene):
+            neighbours.append(len(scene.neighbours))
+            return []
+
+    neighbours = []
+    for name, seconds in (("a", 1), ("b", 2), ("c", 3)):
+        index(sqlite_archive, record(folder / f"{name}.mp4", seconds=seconds), detector=Counting())
+
+    assert neighbours == [0, 1, 2]
+
+
 def test_moved_and_copied_files_are_recognised(archive, folder, tmp_path):
     record(folder / "a.mp4")
     index(archive, folder)
