@@ -105,7 +105,8 @@ def fuzzy_c_means(shapes: np.ndarray) -> np.ndarray:
 
 def hdbscan(shapes: np.ndarray) -> np.ndarray:
     labels = HDBSCAN(min_cluster_size=3, copy=True).fit_predict(shapes)
-    return np.where(labels < 0, -1, busiest_first(labels + 1))
+    lone = labels.max() + 1 + np.arange(len(labels))
+    return busiest_first(np.where(labels < 0, lone, labels))
 
 
 def ward_by_silhouette(shapes: np.ndarray) -> np.ndarray:

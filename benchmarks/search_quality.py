@@ -1,8 +1,9 @@
 """How well search ranks, beside its peers and with each of its parts taken out.
 
-    TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_quality [ranking] [peers] [routes] [feedback]
+    TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_quality [TABLE...]
 
-Each table has a column for each set, first with its given sketches and then with held-out ones.
+The tables are ranking, peers, routes and feedback. Each has a column for each set, first with its
+given sketches and then with held-out ones.
 """
 
 import json
