@@ -57,8 +57,7 @@ def _shrunk(plane: Any, width: int, height: int) -> Pixels:
     """One of the decoder's planes, whose rows are padded, at another size."""
     rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
     pixels = rows[: plane.height, : plane.width]
-    # Linear interpolation reads 2 × 2 pixels for each that it writes. Going by way of twice the
-    # size reads 4 × 4, which averages noise well enough at a fifth of the cost of reading all.
-    if plane.width > 3 * width:
-        pixels = cv2.resize(pixels, (2 * width, 2 * height))
+    # OpenCV has a fast path for halving, which averages every pixel and so also the noise.
+    while pixels.shape[1] >= 3 * width and pixels.shape[0] >= 2 * height:
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5)
     return cv2.resize(pixels, (width, height))
