@@ -45,9 +45,11 @@ def dated_around(db: Connection, camera_id: int, first: datetime, last: datetime
 
 
 def choose(db: Connection, id_or_name: int | str, camera_id: int | None = None) -> Video:
-    """The video with this id, or with this name where that is unique."""
+    """The video with this id, or with this name, which may lack its extension, if it is unique."""
     known, wanted = every(db, camera_id), str(id_or_name)
-    found = [v for v in known if str(v.id) == wanted] or [v for v in known if v.name == wanted]
+    found = [v for v in known if str(v.id) == wanted] or [
+        v for v in known if wanted in (v.name, v.name.rpartition(".")[0])
+    ]
     if not found:
         place = "in this archive" if camera_id is None else "of this camera"
         raise NotFoundError(f'no video "{wanted}" {place}; `trackgrep status` lists them')
