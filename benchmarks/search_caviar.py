@@ -24,7 +24,6 @@ from scipy.spatial.distance import cdist
 import trackgrep
 from benchmarks.search_sets import data_folder, evenly, freehand
 from indexer.boxes import overlaps
-from indexer.formats.reading import read_sightings
 from indexer.scoring import BoxRows
 from indexer.track import TRACKERS
 from trackcore.maths.paths import diagonal_scale
@@ -74,7 +73,7 @@ def true_people(archive: trackgrep.Archive) -> list[Person]:
     for video, (camera, truth, skipped) in CLIPS.items():
         with archive.store.reading() as db:
             clock = videos.clock(db, videos.choose(db, video).id)
-        rows = BoxRows.of_truth(read_sightings(data_folder() / "caviar-xml" / truth))
+        rows = BoxRows.read_truth(data_folder() / "caviar-xml" / truth)
         rows = rows[(rows.frames >= skipped) & (rows.frames < skipped + len(clock))]
         for own in map(rows.__getitem__, rows.by_id()):
             times, boxes = clock.times_of(own.frames - skipped), own.boxes / np.tile(SIZE, 2)

@@ -74,10 +74,12 @@ def measure(crowd: search_sets.TrackSet, folder: Path) -> None:
         timed(archive.search, queries)
         quick = report("search", archive.search, queries)
         exact = report("exact search, with its count", archive.search, queries, exact=True)
+        report("complete count of close matches", archive.histogram, queries[::2])
         shared = [len(first_ten(a) & first_ten(b)) for a, b in zip(quick, exact, strict=True)]
         print(f"  share of the exact top 10 found: {np.mean(shared) / 10:.4f}")
         measure_rare_paths(archive, crowd, cameras)
         filtered = measure_filters(archive, queries[:SKETCHES_FOR_EACH_FILTER])
+        measure_counts(archive, cameras[0])
         each_camera = sum(camera.tracks for camera in archive.cameras.list()) / len(cameras)
     print(f"  subsequence DTW, extrapolated: {search_peers.dtw_seconds(crowd) * each_camera:.2f} s")
     measure_server(folder, queries, filtered)
@@ -114,6 +116,13 @@ def measure_filters(archive: trackgrep.Archive, sketches: list[Fields]) -> list[
             everything += milliseconds
     show("all of those filters", everything)
     return asked
+
+
+def measure_counts(archive: trackgrep.Archive, camera: str) -> None:
+    corners = [(0.15, 0.15), (0.85, 0.15), (0.85, 0.85), (0.15, 0.85)]
+    for side, name in enumerate(("north", "east", "south", "west")):
+        archive.places.save(camera, name=name, line=(corners[side], corners[(side + 1) % 4]))
+    report("trips between four lines", archive.count, [{"camera": camera}] * 3)
 
 
 def random_filters(random: np.random.Generator) -> dict[str, Callable[[], Fields]]:

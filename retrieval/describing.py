@@ -138,7 +138,7 @@ def _cut(
         for k in range(size):
             i = other = first + (last - first) * k // (size - 1)
             share = 0.0
-            if first < last and k in (0, size - 1):
+            if first < last and k % (size - 1) == 0:
                 other, moment = (i + 1, starts[n]) if k == 0 else (i - 1, ends[n])
                 share = min(max((moment - times[i]) / (times[other] - times[i] + 1e-12), 0.0), 1.0)
             for axis in range(2):

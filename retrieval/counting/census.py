@@ -99,8 +99,7 @@ class Census:
     def _events(self) -> Iterator[tuple[Shard, Spans, dict[str, Spans]]]:
         for section in self._view.sections:
             shard = section.shard
-            windows = self._selection.windows(shard, rows_of(section.alive))
-            windows = self._selection.passing(shard, windows)
+            windows = self._selection.windows(shard, rows_of(self._selection.possible(section)))
             events = events_at(shard, windows.rows, list(self._tests.values()))
             yield shard, windows, dict(zip(self._tests, events, strict=True))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from retrieval.filters import times
 from retrieval.filters.conditions import Condition
-from retrieval.index.grid import Bits, are_set, bits_at
+from retrieval.index.grid import Bits, are_set, bits_at, bits_of
 from retrieval.index.shard import Shard
 from retrieval.index.shelf import Section
 from retrieval.query import Filters
@@ -45,11 +45,13 @@ class Selection:
         return searched.model_copy(update={"hours": round(seconds / 3600, 6)})
 
     def possible(self, section: Section) -> Bits:
-        """The tracks that exist, and come near every area and line."""
+        """The tracks that exist, are on the route, and come near every area and line."""
         bits = section.alive.copy()
         for condition in self._conditions:
             for nearby in condition.nearby(section.shard):
                 bits &= nearby
+        if self._route is not None:
+            bits &= bits_of(self._view.routes.of_every_track(section.shard) == self._route)
         if len(self._left_out):
             bits &= ~bits_at(section.shard.rows_of(self._left_out), len(section.shard))
         return bits
@@ -90,8 +92,6 @@ class Selection:
     def _passing(self, shard: Shard, rows: Ints, conditions: Sequence[Condition]) -> Ints:
         for condition in conditions:
             rows = condition.events(shard, rows).first_of_each().rows
-        if self._route is not None:
-            rows = rows[self._view.routes.of_tracks(shard, rows) == self._route]
         return rows
 
     def _in_ranges(self, shard: Shard, rows: Ints) -> Ints:

@@ -31,7 +31,7 @@ class Feedback:
         shapes = np.vstack([shape_of(outline), *(shapes_of(s.outlines, row) for s, row in marked)])
         classes = np.repeat([_RIGHT, _WRONG], [1 + len(right), len(wrong)])
         routes = [int(view.routes.of_tracks(shard, row)[0]) for shard, row in marked]
-        enn = Enn(distances(shapes, shapes), classes, k=1)
+        enn = Enn(shapes, classes, k=1)
         return Feedback(shapes, enn, routes[: len(right)], routes[len(right) :])
 
     def route(self, guess: int) -> int:

@@ -56,7 +56,8 @@ class Matcher:
             self._feedback = Feedback.of(view, outline, query.right, query.wrong)
             self.route = self._feedback.route(self.route)
         trust = 0 if self.route == NO_ROUTE else 1 if query.right else self._wholeness
-        self._off_route_factor = 1 + trust * (OFF_ROUTE_FACTOR - 1)
+        self._off_route_charge = trust * (OFF_ROUTE_FACTOR - 1)
+        self._usual_distance = max(0 if query.right else reading.nearest, 1e-9)
 
     def candidates(self, prefilter: Prefilter, count: int) -> Ints:
         """About `count` rows from the prefilter, or none if the sketch is too short for it."""
@@ -91,7 +92,7 @@ class Matcher:
             least = np.minimum(least, GREATEST_FACTOR * deviations)
 
         def distances(chosen: Ints) -> Floats:
-            factors = self._factors(shard, rows[chosen])
+            factors = self._factors(shard, rows[chosen], least[chosen])
             return np.minimum(least[chosen] * factors, GREATEST_FACTOR * deviations[chosen])
 
         # Routes are dear to look up, so the likeliest few rule out the rest first.
@@ -101,10 +102,13 @@ class Matcher:
         is_best = own <= nth_least(own, needed)
         return contenders[is_best], own[is_best]
 
-    def _factors(self, shard: Shard, rows: Ints) -> Floats:
+    def _factors(self, shard: Shard, rows: Ints, distances: Floats) -> Floats:
         factors = np.ones(len(rows))
-        if self._off_route_factor > 1:
-            factors[self._routes.of_tracks(shard, rows) != self.route] = self._off_route_factor
+        if self._off_route_charge:
+            # A track that fits twice as well as any usual journey is the rare one that was meant.
+            usualness = (2 * distances / self._usual_distance - 1).clip(0, 1)
+            is_off_route = self._routes.of_tracks(shard, rows) != self.route
+            factors += self._off_route_charge * usualness * is_off_route
         if self._feedback and len(rows):
             factors[self._feedback.looks_wrong(shard, rows)] *= WRONG_FACTOR
         return factors

@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from retrieval.routes.shapes import distances
 from trackcore.arrays import Floats, Ints
+
+_BLOCK = 32
 
 
 class Enn:
@@ -11,16 +14,14 @@ class Enn:
     A class's coherence T is the share of its members' k nearest neighbours that are in the class.
     """
 
-    def __init__(self, apart: Floats, classes: Ints, k: int) -> None:
-        """From the (n, n) distances between two members or more, and the class of each."""
+    def __init__(self, members: Floats, classes: Ints, k: int) -> None:
+        """From two members or more, as vectors, and the class of each."""
         self._k = k = min(k, len(classes) - 1)
         self._classes, self._own = np.unique(classes, return_inverse=True)
         self._sizes = np.bincount(self._own)
-        apart = apart.copy()
-        np.fill_diagonal(apart, np.inf)
-        nearest = np.argpartition(apart, k - 1, axis=1)[:, :k]
+        nearest, self._reach = _neighbours(members, k)
         is_own = self._own[nearest] == self._own[:, None]
-        self._reach, self._last_is_own = apart[np.arange(len(apart)), nearest[:, -1]], is_own[:, -1]
+        self._last_is_own = is_own[:, -1]
         self._coherence = np.bincount(self._own, is_own.mean(axis=1)) / self._sizes
 
     def classify(self, apart: Floats) -> Ints:
@@ -43,6 +44,21 @@ class Enn:
             *(neighbours, tally(queries, takers), tally(queries[loses], takers[loses])),
         )
         return self._classes[np.where(neighbours > 0, gains, -np.inf).argmax(axis=1)]
+
+
+def _neighbours(members: Floats, k: int) -> tuple[Ints, Floats]:
+    """Each member's k nearest others, nearest first, and how far off the last of them is."""
+    nearest, reach = np.empty((len(members), k), np.int64), np.empty(len(members))
+    # In blocks, since each thread of a server keeps the most memory that it has ever needed.
+    for start in range(0, len(members), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        apart = distances(members[block], members)
+        rows = np.arange(len(apart))
+        apart[rows, rows + start] = np.inf
+        for n in range(k):
+            nearest[block, n] = found = apart.argmin(axis=1)
+            reach[block], apart[rows, found] = apart[rows, found], np.inf
+    return nearest, reach
 
 
 def joining_gains(

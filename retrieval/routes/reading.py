@@ -32,6 +32,8 @@ class Reading:
     route: int = NO_ROUTE
     wholeness: float = 0.0
     """From 0, for surely a part of a journey, to 1."""
+    nearest: float = 0.0
+    """How far the sketch is from the likest sampled journey."""
 
 
 def read(routes: RouteMap, sketch: Floats) -> Reading:
@@ -59,10 +61,11 @@ def read(routes: RouteMap, sketch: Floats) -> Reading:
     follows = deviations <= np.clip(2 * deviations.min(), *_FOLLOWER_DEVIATIONS)
     signs = _shared_ends(sketch, end_gaps[:, follows]) + _DOOR_WEIGHT * float(door)
     wholeness = min(max((signs - _PART_BELOW) / (_WHOLE_ABOVE - _PART_BELOW), 0), 1)
-    route = _route(routes, rows, np.hypot(deviations, END_WEIGHT * np.hypot(*end_gaps)))
+    apart = np.hypot(deviations, END_WEIGHT * np.hypot(*end_gaps))
+    route = _route(routes, rows, apart)
     agreeing = np.count_nonzero(routes.labels[rows[follows]] == route)
     is_sure = wholeness > 0 or agreeing >= _CLEAR_MAJORITY * np.count_nonzero(follows)
-    return Reading(route if is_sure else NO_ROUTE, wholeness)
+    return Reading(route if is_sure else NO_ROUTE, wholeness, float(apart.min()))
 
 
 def _route(routes: RouteMap, rows: Ints, apart: Floats) -> int:

@@ -9,7 +9,7 @@ from retrieval.index.shard import Shard
 from retrieval.routes.enn import Enn
 from retrieval.routes.finding import NO_ROUTE
 from retrieval.routes.sample import Sample
-from retrieval.routes.shapes import distances, shapes_of
+from retrieval.routes.shapes import shapes_of
 from trackcore.arrays import Floats, Ints
 from trackcore.errors import NotFoundError
 from trackcore.maths.kernel import kernel
@@ -58,21 +58,28 @@ class RouteMap:
 
     def of_tracks(self, shard: Shard, rows: Ints) -> Ints:
         """A correction, else the imported route, else that of the nearest sampled track."""
-        if (known := self._known.get(shard)) is None:
-            known = self._known.setdefault(shard, self._given(shard))
-        unknown = rows[known[rows] == _UNKNOWN]
-        for start in range(0, len(unknown), _BATCH):
-            batch = unknown[start : start + _BATCH]
-            known[batch] = self._of_nearest(shapes_of(shard.outlines, batch))
-        return known[rows]
+        return self._known_with(shard, rows)[rows]
+
+    def of_every_track(self, shard: Shard) -> Ints:
+        known = self._known_with(shard, np.empty(0, np.int64))
+        return self._known_with(shard, np.flatnonzero(known == _UNKNOWN))
 
     @cached_property
     def enn(self) -> Enn | None:
         members = self.labels != NO_ROUTE
         if members.sum() < 2:
             return None
-        shapes = self.shapes[members]
-        return Enn(distances(shapes, shapes), self.labels[members], NEIGHBOURS)
+        return Enn(self.shapes[members], self.labels[members], NEIGHBOURS)
+
+    def _known_with(self, shard: Shard, rows: Ints) -> Ints:
+        """The routes worked out so far for a shard's tracks, which now include these."""
+        if (known := self._known.get(shard)) is None:
+            known = self._known.setdefault(shard, self._given(shard))
+        unknown = rows[known[rows] == _UNKNOWN]
+        for start in range(0, len(unknown), _BATCH):
+            batch = unknown[start : start + _BATCH]
+            known[batch] = self._of_nearest(shapes_of(shard.outlines, batch))
+        return known
 
     def _given(self, shard: Shard) -> Ints:
         numbers = [self._numbers[self.aliases.get(name)] for name in shard.imported_names]

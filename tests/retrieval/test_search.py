@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import trackgrep
+from retrieval.routes import routemap
 from tests.retrieval.walks import CORNER, EAST, SOUTH, add, bundle, found, moved, walk
 from trackcore.store import tracks
 
@@ -78,6 +79,18 @@ def test_a_popular_route_does_not_bury_the_one_who_strayed(sqlite_archive):
     stray = [(0.1, 0.5), (0.4, 0.5), (0.5, 0.56), (0.6, 0.5), (0.9, 0.5)]
     add(sqlite_archive, [walk(stray), *bundle(EAST, 200)], routes=["odd"] + ["usual"] * 200)
     assert found(sqlite_archive, path=stray)[0] == 1
+
+
+def test_nor_does_it_bury_one_that_the_routes_were_found_without(sqlite_archive, monkeypatch):
+    monkeypatch.setattr(routemap, "REACH", 0.01)
+    stray = walk([(0.1, 0.5), (0.5, 0.63), (0.9, 0.5)])
+    add(sqlite_archive, [*bundle(EAST, 30), stray], routes=["usual"] * 30 + [""])
+    result = sqlite_archive.search(path=moved(stray, y=-0.025))
+    assert (result.route, result.matches[0].track, result.matches[0].on_route) == (
+        "usual",
+        31,
+        False,
+    )
 
 
 def test_more_like_this_track_leaves_it_out(sqlite_archive):

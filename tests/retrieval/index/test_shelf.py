@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import trackgrep
-from retrieval.index import building
+from retrieval.index import building, shelf
 from retrieval.search import Searcher
 from tests.retrieval.walks import CORNER, EAST, SOUTH, add, bundle, found, walk, wanderers
 from trackcore.store import tracks
@@ -52,6 +52,20 @@ def test_removed_tracks_leave_a_search_at_once_and_the_files_on_tidying(archive)
     sections = archive.searcher.catalogue.choose(None).sections
     assert [track for section in sections for track in section.shard.ids] == [31, 32, 33]
     assert len(shard_files(archive)) == len(sections)
+
+
+def test_a_shard_that_loses_every_track_does_not_cost_its_large_neighbour_a_rebuild(
+    sqlite_archive, monkeypatch
+):
+    monkeypatch.setattr(shelf, "FULL_SHARD_POINTS", 100)
+    add(sqlite_archive, bundle(EAST, 5))
+    add(sqlite_archive, bundle(EAST, 3, seed=1))
+    later = shard_files(sqlite_archive)[1]
+    sqlite_archive.remove(video=1)
+
+    assert later in shard_files(sqlite_archive)
+    assert sorted(found_afresh(sqlite_archive, path=EAST, line=SOUTH, seconds=(0, 99))) == [6, 7, 8]
+    assert sqlite_archive.routes.list().routes[0].tracks == 3
 
 
 def test_a_removed_camera_leaves_no_files(sqlite_archive):

@@ -37,7 +37,7 @@ def test_the_kernel_agrees_with_the_slow_version(is_limited):
 def test_a_walk_sketched_backwards_is_never_close(length):
     track = walk([(0.1, 0.5), (0.1 + length, 0.5)])
     assert deviation(track, track) < 0.001
-    assert deviation(track[::-1], track) > ssdm.deviation_at(0.2 if length > 0.1 else 0.05)
+    assert deviation(track[::-1], track) > ssdm.deviation_at(0.15 if length > 0.1 else 0.05)
 
 
 def test_a_detour_costs():

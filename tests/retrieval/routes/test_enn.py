@@ -19,7 +19,7 @@ def test_it_picks_the_class_that_recomputing_would(k):
     points = random.normal(classes[:, None] / 4, 1, (40, 2))
     queries = random.normal(1, 1, (60, 2))
 
-    chosen = Enn(distances(points, points), classes, k).classify(distances(queries, points))
+    chosen = Enn(points, classes, k).classify(distances(queries, points))
 
     for query, choice in zip(queries, chosen, strict=True):
         rivals = set(classes[distances(query[None], points)[0].argsort()[:k]])
