@@ -51,6 +51,8 @@ def run(url: str, token: str, sketches: list[Any], video: Path, seconds: float) 
         statuses, waits = np.vstack(list(threads.map(search, range(CLIENTS)))).T
     state = control.job("GET", job)
     control.send("DELETE", f"/jobs{job}")
+    for indexed in (state["report"] or {}).get("indexed", ()):  # The next run needs it undone.
+        control.send("DELETE", f"/videos/{indexed['video_id']}")
     return (
         f"{CLIENTS} clients for {seconds:g} s: {len(waits) / seconds:.0f} searches a second,"
         f" {np.count_nonzero(statuses != 200)} errors,"

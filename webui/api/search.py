@@ -1,5 +1,7 @@
 """Searching."""
 
+import threading
+
 from flask import Response
 from pydantic import BaseModel, Field
 
@@ -9,6 +11,11 @@ from webui.api.endpoints import Section
 from webui.site import archive
 
 _MOST_OUTLINE_POINTS = 200
+
+# A search holds the interpreter for half of its time, so more than two at once only switch it back
+# and forth. The wait is short, so that two slow searches cannot hold up the quick ones.
+_turns = threading.Semaphore(2)
+_WAIT_FOR_A_TURN_SECONDS = 0.25
 
 section = Section("Search")
 
@@ -26,7 +33,12 @@ class TrackOutline(BaseModel):
 @section.route("POST", "/search")
 def search(body: Query) -> SearchResult:
     """The tracks that best match a sketch and filters."""
-    return archive().search(body)
+    has_turn = _turns.acquire(timeout=_WAIT_FOR_A_TURN_SECONDS)
+    try:
+        return archive().search(body)
+    finally:
+        if has_turn:
+            _turns.release()
 
 
 @section.route("POST", "/histogram")
