@@ -77,7 +77,7 @@ class Child:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=os.environ | _ONE_THREAD | {"PYTHONPATH": paths},
-                    start_new_session=True,  # Ctrl-C is the parent's to handle.
+                    process_group=0,  # Ctrl-C is the parent's to handle.
                 )
                 self._replies = _listen(self._process.stdout, at_end=lambda: None)
             return self._process
