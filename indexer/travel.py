@@ -57,9 +57,8 @@ def _keeps_its_shape(boxes: Floats, times: Floats) -> bool:
 def _hops(boxes: Floats) -> bool:
     """Whether a few steps make up most of its way, as from one digit of a clock to the next."""
     steps = np.sort(np.hypot(*np.diff(centres(boxes), axis=0).T))
-    return len(steps) >= 3 * _HOP_STEPS and bool(
-        steps[-_HOP_STEPS:].sum() > _HOP_SHARE * steps.sum()
-    )
+    is_long_enough = len(steps) >= 3 * _HOP_STEPS
+    return is_long_enough and bool(steps[-_HOP_STEPS:].sum() > _HOP_SHARE * steps.sum())
 
 
 def _goes_straight(boxes: Floats) -> bool:

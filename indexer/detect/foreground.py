@@ -17,6 +17,7 @@ _FAINT_TOLERANCES = 0.65
 # A soft shadow leaves this share of the light, has no colour of its own and sets in gradually.
 _SHADOW_LIGHT = 0.6
 _SHADOW_COLOUR = 1.2
+_SHADOW_COLOUR_A_LEVEL = 0.03
 _SHADOW_GRADIENT = 0.17
 
 _ONE_TOLERANCE = 100
@@ -58,10 +59,8 @@ def _tolerances(scenery: Pixels, samples: list[Pixels]) -> Pixels:
     with a crowd on it, so a pixel is allowed much only where the scenery has detail.
     """
     strays = planes.ranked([cv2.absdiff(sample, scenery) for sample in samples])
-    noise = cv2.blur(
-        cv2.convertScaleAbs(strays[int(len(strays) * _NOISE_QUANTILE)], alpha=_NOISE_MULTIPLE),
-        (3, 3),
-    )
+    stray = strays[int(len(strays) * _NOISE_QUANTILE)]
+    noise = cv2.blur(cv2.convertScaleAbs(stray, alpha=_NOISE_MULTIPLE), (3, 3))
     detail = cv2.morphologyEx(scenery, cv2.MORPH_GRADIENT, _NEAR)
     for own, edges, least in zip(
         planes.split(noise), planes.split(detail), _LEAST_TOLERANCES, strict=True
@@ -103,13 +102,11 @@ def weigh(
         u = area + (y >> 1) * width + (x >> 1)
         colour, step, light = strength(u) + strength(u + width // 2), change(place), lights[place]
         contrast[y, x] = min(abs(step) + _COLOUR_LEVELS * np.sqrt(colour), 255)
-        if (_SHADOW_LIGHT - 1) * light < step < 0 and colour < _SHADOW_COLOUR**2 + (
-            0.03 * step
-        ) ** 2:
+        is_colourless = colour < _SHADOW_COLOUR**2 + (_SHADOW_COLOUR_A_LEVEL * step) ** 2
+        if is_colourless and (_SHADOW_LIGHT - 1) * light < step < 0:
+            above, below = place - min(2, y) * width, place + min(2, height - 1 - y) * width
             across = change(place + min(2, width - 1 - x)) - change(place - min(2, x))
-            down = change(place + min(2, height - 1 - y) * width) - change(
-                place - min(2, y) * width
-            )
+            down = change(below) - change(above)
             if abs(across) + abs(down) < _SHADOW_GRADIENT * light:
                 continue
         evidence[y, x] = _ONE_TOLERANCE * min(strength(place) + colour, 2)

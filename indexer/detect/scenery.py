@@ -115,15 +115,11 @@ def objects_in(picture: Pixels, other: Pixels, clearer: float) -> Pixels:
     lumas = planes.split(picture)[0], planes.split(other)[0]
     # Darker and lighter regions are judged apart: side by side, they are often one in each picture.
     for opposite in (cv2.subtract(*lumas), cv2.subtract(*lumas[::-1])):
-        regions = cv2.morphologyEx(
-            different & (opposite <= _DIFFERENT), cv2.MORPH_CLOSE, _NEIGHBOURS
-        )
+        one_way = different & (opposite <= _DIFFERENT)
+        regions = cv2.morphologyEx(one_way, cv2.MORPH_CLOSE, _NEIGHBOURS)
         for outline in cv2.findContours(regions, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-            if (
-                _SMALLEST_OBJECT_PIXELS
-                <= cv2.contourArea(outline)
-                <= _LARGEST_OBJECT_SHARE * found.size
-            ):
+            area = cv2.contourArea(outline)
+            if _SMALLEST_OBJECT_PIXELS <= area <= _LARGEST_OBJECT_SHARE * found.size:
                 x, y = outline[:, 0].T
                 if here[y, x].sum() > clearer * there[y, x].sum():
                     cv2.drawContours(found, [outline], 0, 1, cv2.FILLED)
