@@ -109,6 +109,8 @@ def pair_up(
         later_spans[:, 0] - spans[:, 1, None], spans[:, 0, None] - later_spans[:, 1]
     )
     candidates = np.argwhere(pauses <= LONGEST_PAUSE_SECONDS + max(_CLOCK_ERRORS))
+    if len(candidates) == 0:
+        return nominal, []
     choices = []
     for error in _CLOCK_ERRORS:
         gains = np.zeros(pauses.shape)

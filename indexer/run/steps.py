@@ -21,6 +21,8 @@ from trackcore.track import Trajectory
 OnProgress = Callable[[float], None]
 
 _VIEW_FRAMES = 3
+# A shorter video has one light throughout, so one frame shows its view.
+_LIGHT_CHANGES_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,7 +46,8 @@ def probe(location: Location, fps: float | None, with_view: bool, on_progress: O
     on_progress(0.5)
     view = None
     if with_view:
-        spread = np.linspace(0, len(footage.clock) - 1, _VIEW_FRAMES).astype(int)
+        count = _VIEW_FRAMES if footage.clock.seconds > _LIGHT_CHANGES_SECONDS else 1
+        spread = np.linspace(0, len(footage.clock), count + 2)[1:-1].astype(int)
         keys = footage.packets.frames[footage.packets.key_rows_for(spread)]
         frames = [frame.rgb(*VIEW_SIZE) for frame in footage.read(np.unique(keys.clip(0)))]
         view = view_of(np.median(frames, axis=0).astype(np.uint8)) if frames else None

@@ -61,7 +61,7 @@ def test_cameras_are_corrected_and_removed(cli, indexed):
             'no camera "gat" in this archive; it has: gate',
         ),
         (["clip", "99", "-o", "c.mp4"], 1, "no track 99"),
-        (["clip", "1", "-o", "nowhere/c.mp4"], 2, "nowhere"),
+        (["clip", "1", "-o", "nowhere/c.mp4"], 1, "no folder"),
         (["export", "--format", "xls"], 2, "csv, mot"),
         (["export", "--video", "other.mp4"], 1, 'no video "other.mp4"'),
         (["fetch", "caviar", "Walk99"], 1, "Walk99"),
