@@ -2,7 +2,7 @@
 
 import zoneinfo
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from trackcore.errors import InvalidInputError
 
@@ -30,6 +30,10 @@ class Camera:
     @property
     def aspect(self) -> float:
         return self.width / self.height
+
+    def true_time(self, recorded: datetime | None) -> datetime | None:
+        """When a moment by the recorder's clock really was. An unknown one stays unknown."""
+        return recorded and recorded + timedelta(seconds=self.clock_offset_seconds)
 
 
 def in_utc(moment: datetime, zone: str) -> datetime:

@@ -1,7 +1,7 @@
 """Removing videos from an archive, with all that was made from them. Footage is left alone."""
 
 import shutil
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import Connection
 
@@ -48,10 +48,8 @@ def remove(
 
 
 def _ends_by(video: Video, camera: Camera, moment: datetime) -> bool:
-    offset = timedelta(seconds=camera.clock_offset_seconds)
-    return video.ended_at is not None and video.ended_at + offset <= in_utc(
-        moment, camera.time_zone
-    )
+    end = camera.true_time(video.ended_at)
+    return end is not None and end <= in_utc(moment, camera.time_zone)
 
 
 def _tidy_cameras(db: Connection, removed: list[Video]) -> None:

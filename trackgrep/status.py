@@ -76,7 +76,6 @@ def status_of(db: Connection) -> Status:
 def _video(
     video: Video, camera: Camera | None, counts: dict[int, int], files: list[str]
 ) -> VideoStatus:
-    offset = timedelta(seconds=camera.clock_offset_seconds if camera else 0)
     return VideoStatus(
         id=video.id,
         name=video.name,
@@ -85,7 +84,7 @@ def _video(
         reason=video.reason,
         tracks=counts.get(video.id, 0),
         seconds=video.seconds,
-        started_at=video.started_at and video.started_at + offset,
+        started_at=camera.true_time(video.started_at) if camera else None,
         start_source=video.start_source,
         has_footage=video.has_footage,
         imported=video.imported,

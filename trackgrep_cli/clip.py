@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 import trackgrep
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption
+from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption, without_unset
 from trackgrep_cli.output import plain
 
 commands = typer.Typer()
@@ -33,6 +33,6 @@ def clip(
 ) -> None:
     """Write a track's clip, as H.264 that any browser plays."""
     output = output or Path(f"track-{track}.mp4")
-    given = {} if lead_in is None else {"lead_in": lead_in}
+    given = without_unset({"lead_in": lead_in})
     with trackgrep.Archive(archive, db=db) as opened:
         print(plain(opened.clips.write(track, output, start, end, overlay=overlay, **given)))

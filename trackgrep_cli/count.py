@@ -11,7 +11,14 @@ import typer
 
 import trackgrep
 from trackgrep_cli import filters
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, CameraOption, DbOption, JsonOption
+from trackgrep_cli.options import (
+    DEFAULT_ARCHIVE,
+    ArchiveOption,
+    CameraOption,
+    DbOption,
+    JsonOption,
+    without_unset,
+)
 from trackgrep_cli.output import clock_time, counted, local_time, print_json, print_table, say
 
 commands = typer.Typer()
@@ -67,7 +74,7 @@ def count(
         "max_size": max_size,
         "route": route,
     }
-    fields = filters.without_unset(fields)
+    fields = without_unset(fields)
     with trackgrep.Archive(archive, db=db) as opened:
         if as_csv and wrong_way:
             sys.stdout.writelines(opened.wrong_way_csv(**fields))

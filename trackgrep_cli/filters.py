@@ -39,10 +39,6 @@ def time_fields(
     }
 
 
-def without_unset(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
 def parse_place(text: str | None, option: str) -> list[tuple[float, float]] | str | None:
     """Points, or else the name of a saved line or area."""
     is_points = text is not None and re.match(r"\s*[-+.\d]+\s*,", text)

@@ -1,13 +1,20 @@
 """`trackgrep index`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
 import trackgrep
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption, JsonOption, parse_moment
+from trackgrep_cli.options import (
+    DEFAULT_ARCHIVE,
+    ArchiveOption,
+    DbOption,
+    JsonOption,
+    parse_moment,
+    without_unset,
+)
 from trackgrep_cli.output import clock_time, counted, local_time, print_json, print_table, say
 from trackgrep_cli.progress import progress_bar
 
@@ -57,7 +64,7 @@ def index(
         "replace": replace,
         "dry_run": dry_run,
     }
-    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    options = without_unset(given)
     with trackgrep.Archive(archive, db=db) as opened:
         if watch:
             say("Watching for new files; Ctrl-C stops.")

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -28,6 +28,11 @@ CameraOption = Annotated[
     typer.Option("--camera", metavar="NAME", help="Needed when the archive has several."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def without_unset(options: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out what the user did not give, so that the Python interface's defaults apply."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def parse_points(text: str, option: str) -> list[tuple[float, float]]:

@@ -1,13 +1,19 @@
 """`trackgrep preview`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
 import trackgrep
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption, parse_points
+from trackgrep_cli.options import (
+    DEFAULT_ARCHIVE,
+    ArchiveOption,
+    DbOption,
+    parse_points,
+    without_unset,
+)
 from trackgrep_cli.output import counted, say
 
 commands = typer.Typer()
@@ -30,8 +36,7 @@ def preview(
     db: DbOption = None,
 ) -> None:
     """Draw boxes, ids and trails on a minute of video, to check how well a camera is tracked."""
-    given = {"detector": detector, "tracker": tracker}
-    parts: dict[str, Any] = {kind: name for kind, name in given.items() if name is not None}
+    parts = without_unset({"detector": detector, "tracker": tracker})
     areas = [tuple(parse_points(area, "--ignore")) for area in ignore or ()]
     with trackgrep.Archive(archive, db=db) as opened:
         if camera is not None:

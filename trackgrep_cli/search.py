@@ -17,6 +17,7 @@ from trackgrep_cli.options import (
     DbOption,
     JsonOption,
     parse_points,
+    without_unset,
 )
 from trackgrep_cli.output import clock_time, counted, local_time, print_json, print_table, say
 
@@ -143,9 +144,9 @@ def search(
     }
     with trackgrep.Archive(archive, db=db) as opened:
         if as_csv:
-            sys.stdout.writelines(opened.matches_csv(**filters.without_unset(fields)))
+            sys.stdout.writelines(opened.matches_csv(**without_unset(fields)))
             return
-        result = opened.search(**filters.without_unset(fields))
+        result = opened.search(**without_unset(fields))
         if as_json:
             print_json(result)
             return

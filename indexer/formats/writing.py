@@ -3,7 +3,6 @@
 import csv
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from datetime import timedelta
 from typing import TextIO
 
 import numpy as np
@@ -31,8 +30,8 @@ def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
         clock = videos.clock(db, video.id)
         name = video.name if names.count(video.name) == 1 else f"{video.name} ({video.id})"
         camera = cameras.get(db, video.camera_id)
-        offset = timedelta(seconds=camera.clock_offset_seconds)
-        start = (video.started_at + offset).isoformat() if video.started_at else ""
+        started_at = camera.true_time(video.started_at)
+        start = started_at.isoformat() if started_at else ""
         source = [f"{video.width}x{video.height}", start, escaped(name), escaped(camera.name)]
         for track, trajectory in _trajectories(db, video):
             # Imported ids are unique only within their file.

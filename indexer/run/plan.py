@@ -70,12 +70,12 @@ def with_neighbours(db: Connection, entries: list[Entry]) -> list[Entry]:
 
 def is_in_range(entry: Entry, options: IndexOptions) -> bool:
     """An undated video may hold any time."""
-    start, end = entry.video.started_at, entry.video.ended_at
+    camera, video = entry.camera, entry.video
+    start, end = camera.true_time(video.started_at), camera.true_time(video.ended_at)
     if not (start and end):
         return True
-    zone, offset = entry.camera.time_zone, timedelta(seconds=entry.camera.clock_offset_seconds)
-    is_early = options.since and end + offset <= in_utc(options.since, zone)
-    is_late = options.until and start + offset >= in_utc(options.until, zone)
+    is_early = options.since and end <= in_utc(options.since, camera.time_zone)
+    is_late = options.until and start >= in_utc(options.until, camera.time_zone)
     return not (is_early or is_late)
 
 

@@ -172,7 +172,8 @@ class _Run:
         meter = Meter("tracking", lengths, self._on_progress)
         with self._store.reading() as db:
             entries = with_neighbours(db, entries)
-            pictured = {c.name for c in cameras.every(db) if c.id in cameras.with_pictures(db)}
+            with_pictures = cameras.with_pictures(db)
+            pictured = {camera.name for camera in cameras.every(db) if camera.id in with_pictures}
         schedule = Schedule(
             self._workers,
             self._options,
@@ -212,7 +213,6 @@ def _failed(path: Path, reason: str | None) -> FileReport:
 
 
 def _reported(entry: Entry, video: Video, track_count: int | None) -> FileReport:
-    offset = timedelta(seconds=entry.camera.clock_offset_seconds)
     return FileReport(
         file=display_path(entry.path),
         state=None if track_count is None else video.state,
@@ -221,7 +221,7 @@ def _reported(entry: Entry, video: Video, track_count: int | None) -> FileReport
         video_id=video.id or None,
         tracks=track_count or 0,
         seconds=video.seconds,
-        started_at=video.started_at and video.started_at + offset,
+        started_at=entry.camera.true_time(video.started_at),
         start_source=video.start_source,
         time_zone=entry.camera.time_zone,
     )

@@ -26,6 +26,7 @@ class _ChunkOf:
     entry: Entry
     footage: Footage | None
     checkpoint: Checkpoint | None
+    """Where to save the chunk's tracks, unless they came from there or are the video's only."""
     is_last: bool
 
 
@@ -78,7 +79,7 @@ class Schedule:
                 follow = partial(self._meter.part_done, entry, chunk, 1 / len(chunks))
                 checkpoint = self._checkpoints.of(circle, chunk) if len(chunks) > 1 else None
                 if checkpoint and (saved := checkpoint.load()):
-                    future = finished(saved)
+                    future, checkpoint = finished(saved), None
                     follow(1.0)
                 else:
                     future = self._workers.submit(task, self._options.stall_seconds, follow)

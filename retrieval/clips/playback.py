@@ -90,8 +90,8 @@ def sightings(db: Connection, moment: datetime) -> list[Sighting]:
 
 def true_time(video: Video, camera: Camera, seconds: float) -> datetime | None:
     """When a time in a video was, if the video is dated."""
-    later = timedelta(seconds=camera.clock_offset_seconds + seconds)
-    return video.started_at and video.started_at + later
+    start = camera.true_time(video.started_at)
+    return start and start + timedelta(seconds=seconds)
 
 
 def _points(reel: Reel, start: float, end: float) -> dict[str, Any]:

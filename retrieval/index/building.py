@@ -12,7 +12,7 @@ from retrieval.index.bundle import Bundle
 from retrieval.index.grid import Grid
 from retrieval.index.paths import Paths, offsets_of
 from retrieval.index.shard import Shard, Stamp
-from trackcore.maths.paths import diagonal_scale
+from trackcore.maths.paths import diagonal_scale, mean_sizes
 from trackcore.track import Track, Trajectory
 
 FULL_SHARD_POINTS = 36_000_000
@@ -66,13 +66,12 @@ def _batch(tracks: list[Track], aspect: float, route_codes: dict[str, int]) -> _
         [joined.path.clip(0, 1) * scale, joined.times - starts.repeat(counts)]
     )
     outlines = paths.outlines(samples, offsets)
-    areas = np.abs((joined.boxes[:, 2:] - joined.boxes[:, :2]) * scale).prod(axis=1)
     speeds = paths.lengths(*outlines) / np.where(ends > starts, ends - starts, np.inf)
     columns = {
         "starts": starts,
         "ends": ends,
         "speeds": speeds.astype(np.float32),
-        "sizes": np.sqrt(np.add.reduceat(areas, offsets[:-1]) / counts).astype(np.float32),
+        "sizes": mean_sizes(joined.boxes, offsets[:-1], aspect).astype(np.float32),
     }
     return _Batch(
         columns | _identities(tracks, route_codes),

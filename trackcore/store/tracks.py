@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from trackcore.camera import Camera
 from trackcore.errors import NotFoundError
-from trackcore.maths.paths import diagonal_scale
+from trackcore.maths.paths import diagonal_scale, mean_sizes
 from trackcore.store import cameras, points, revisions
 from trackcore.store.schema import archive, is_id, segments, tracks
 from trackcore.track import Segment, Track, Trajectory, from_first
@@ -170,7 +170,7 @@ def _insert(db: Connection, camera: Camera, first_id: int, batch: list[Track]) -
 
 
 def _summaries(trajectories: list[Trajectory], aspect: float) -> list[dict[str, Any]]:
-    """The summary columns. `size` is the side of a square as large as the mean box."""
+    """The summary columns."""
     joined = Trajectory.concatenate(trajectories)
     counts = np.array([len(trajectory.times) for trajectory in trajectories])
     lasts = counts.cumsum() - 1
@@ -178,12 +178,11 @@ def _summaries(trajectories: list[Trajectory], aspect: float) -> list[dict[str, 
     scale = diagonal_scale(aspect)
     steps = np.linalg.norm(np.diff(joined.path * scale, axis=0), axis=1)
     travelled = np.concatenate([[0], steps.cumsum()])
-    areas = np.abs((joined.boxes[:, 2:] - joined.boxes[:, :2]) * scale).prod(axis=1)
     columns = {
         "start_seconds": joined.times[firsts],
         "end_seconds": joined.times[lasts],
         "length": travelled[lasts] - travelled[firsts],
-        "size": np.sqrt(np.add.reduceat(areas, firsts) / counts),
+        "size": mean_sizes(joined.boxes, firsts, aspect),
     }
     rows = np.column_stack(list(columns.values())).tolist()
     return [dict(zip(columns, row, strict=True)) for row in rows]
