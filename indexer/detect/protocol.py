@@ -36,12 +36,14 @@ class Detections:
         looks: (n, d) any numbers that stay alike for one object and differ between objects.
             Without them, tracks are joined by motion alone.
         mask: (height, width) of any size, not 0 on the objects, if the detector makes one.
+        classes: (n,) what each is, such as "person", if the detector knows.
     """
 
     time: float
     boxes: Floats
     looks: Floats | None = None
     mask: Pixels | None = None
+    classes: Sequence[str] | None = None
 
 
 class Detector(Protocol):
