@@ -1,0 +1,88 @@
+"""The one transform that most pairs of points agree on."""
+
+import cv2
+import numpy as np
+
+from trackcore.arrays import Floats
+
+_LEAST_POINTS = 10
+_LEAST_SHARE = 0.2
+_ROUGH_PIXELS = 1.5
+_SCALES_PIXELS = 1.5, 1.0, 0.6, 0.5
+_AGREEING_PIXELS = 1.2
+_PERSPECTIVE_GAIN = 0.85
+# How firmly perspective is held to the guess where the points leave it open, as in one corner.
+_STIFFNESS = np.diag([0, 0, 0, 0, 0.02, 0.02, 0.02, 0.02])
+
+
+def fit(
+    points: Floats, found: Floats, tried: int, guess: Floats, size: tuple[int, int]
+) -> Floats | None:
+    """The transform that takes (n, 2) points to where `guess` takes `found`, if enough agree.
+
+    It only shifts, turns and zooms, unless perspective fits clearly better: errors in perspective
+    grow fastest along a panorama.
+    """
+    least = max(_LEAST_POINTS, _LEAST_SHARE * tried)
+    if len(points) < least:
+        return None
+    rough = cv2.estimateAffinePartial2D(points, found, None, cv2.RANSAC, _ROUGH_PIXELS, 300)[0]
+    if rough is None:
+        return None
+    correction = _refined(points, found, np.vstack([rough, (0, 0, 1)]), size)
+    misses = _misses(correction, points, found)
+    agree = misses < _AGREEING_PIXELS
+    if agree.sum() < least:
+        return None
+    points, found = points[agree], found[agree]
+    plain = cv2.estimateAffinePartial2D(points, carried(guess, found), None, cv2.LMEDS)[0]
+    if plain is not None:
+        plain = np.vstack([plain, (0, 0, 1)])
+        plain_misses = _misses(np.linalg.inv(guess) @ plain, points, found)
+        if misses[agree].mean() + 0.02 > _PERSPECTIVE_GAIN * plain_misses.mean():
+            return plain
+    return guess @ correction
+
+
+def carried(transform: Floats, points: Floats) -> Floats:
+    """(n, 2) where a transform takes (n, 2) points."""
+    lifted = points @ transform[:, :2].T + transform[:, 2]
+    return lifted[:, :2] / lifted[:, 2:]
+
+
+def _misses(transform: Floats, points: Floats, found: Floats) -> Floats:
+    return np.hypot(*(carried(transform, points) - found).T)
+
+
+def _refined(points: Floats, found: Floats, transform: Floats, size: tuple[int, int]) -> Floats:
+    """Least squares in eight parameters, each round with less heed to the points that miss."""
+    unit = max(size) / 2
+    centring = np.array([[1, 0, -size[0] / 2], [0, 1, -size[1] / 2], [0, 0, unit]]) / unit
+    (x, y), (u, v) = carried(centring, points).T, carried(centring, found).T
+    zero, one = np.zeros_like(x), np.ones_like(x)
+    terms = np.block(
+        [
+            [one, zero],
+            [zero, one],
+            [x, y],
+            [-y, x],
+            [x, -y],
+            [y, x],
+            [-x * u, -x * v],
+            [-y * u, -y * v],
+        ]
+    )
+    steps, uncentring = np.concatenate([u - x, v - y]), np.linalg.inv(centring)
+    for scale in _SCALES_PIXELS:
+        weights = 1 / (1 + (_misses(transform, points, found) / scale) ** 2) ** 2
+        weighted = terms * np.tile(weights, 2)
+        across, down, zoom, turn, stretch, shear, pan, tilt = np.linalg.solve(
+            weighted @ terms.T + _STIFFNESS + 1e-9 * np.eye(8), weighted @ steps
+        )
+        centred = [
+            [1 + zoom + stretch, shear - turn, across],
+            [shear + turn, 1 + zoom - stretch, down],
+            [pan, tilt, 1],
+        ]
+        transform = uncentring @ centred @ centring
+    return transform
