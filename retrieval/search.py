@@ -11,7 +11,7 @@ from retrieval.query import Filters, Query
 from retrieval.results import Match, Searched, SearchResult
 from retrieval.view import CameraView
 from trackcore.errors import ConflictError
-from trackcore.store import tracks, videos
+from trackcore.store import inventory, tracks, videos
 from trackcore.store.database import Store
 
 _ALL = 2**62
@@ -82,7 +82,7 @@ class Searcher:
 
     def _check_archive_has_tracks(self) -> None:
         with self.catalogue.store.reading() as db:
-            if not tracks.count_by_camera(db):
+            if not inventory.tracks_by_camera(db):
                 raise ConflictError(
                     "this archive has no tracks; index footage in which something moves, "
                     "or import tracks"

@@ -17,12 +17,8 @@ from typing import TYPE_CHECKING, Any, Self, TextIO, Unpack
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.files import StrPath, existing, published
 from trackcore.layout import Layout
-from trackcore.store import tracks
 from trackcore.store.database import Store
 from trackcore.store.opening import open_store
-from trackcore.track import Track
-from trackgrep.cameras import Cameras
-from trackgrep.outputs import writable
 from trackgrep.searching import Searching
 from trackgrep.status import Status, status_of
 
@@ -37,7 +33,9 @@ if TYPE_CHECKING:
     from indexer.run.options import IndexOptions
     from indexer.run.report import IndexReport, Progress
     from retrieval.search import Searcher
+    from trackcore.track import Track
     from trackcore.video import Video
+    from trackgrep.cameras import Cameras
     from trackgrep.clips import Clips
     from trackgrep.exchange import ImportFacts
 
@@ -79,6 +77,8 @@ class Archive(Searching):
 
     @property
     def cameras(self) -> Cameras:
+        from trackgrep.cameras import Cameras
+
         return Cameras(self.store)
 
     @cached_property
@@ -205,6 +205,7 @@ class Archive(Searching):
     ) -> None:
         """Write tracks as "csv" or "mot": all, a camera's, or a video's, by its id or name."""
         from trackgrep import exchange
+        from trackgrep.outputs import writable
 
         if isinstance(output, str | os.PathLike):
             with (
@@ -235,6 +236,8 @@ class Archive(Searching):
         return self.clips.write(int(track_id), output, start, end, **options)
 
     def track(self, track_id: int) -> Track:
+        from trackcore.store import tracks
+
         with self.store.reading() as db:
             return tracks.get(db, int(track_id))
 

@@ -8,7 +8,7 @@ from trackcore.errors import ConflictError, InvalidInputError
 from trackcore.files import StrPath, existing
 from trackcore.store import cameras, videos
 from trackcore.store.database import Store
-from trackgrep.status import CameraStatus, status_of
+from trackgrep.status import CameraStatus, cameras_of
 
 LARGEST_CLOCK_OFFSET_SECONDS = 100 * 366 * 86_400
 MOST_IGNORED_CORNERS = 1000
@@ -22,7 +22,7 @@ class Cameras:
 
     def list(self) -> list[CameraStatus]:
         with self._store.reading() as db:
-            return status_of(db).cameras
+            return cameras_of(db)
 
     def get(self, name: str | None = None) -> Camera:
         with self._store.reading() as db:

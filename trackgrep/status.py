@@ -1,14 +1,16 @@
 """What an archive holds."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from trackcore.camera import Area, Camera
 from trackcore.files import display_path
-from trackcore.store import cameras, locations, tracks, videos
-from trackcore.video import State, Video
+from trackcore.store import cameras, inventory, locations
+from trackcore.video import State
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,32 +59,36 @@ class Status:
 
 def status_of(db: Connection) -> Status:
     by_id = {camera.id: camera for camera in cameras.every(db)}
-    files: dict[int, list[str]] = {}
+    files = defaultdict(list)
     for location, video_id in locations.every(db).items():
-        files.setdefault(video_id, []).append(display_path(location.path))
-    per_video, per_camera = tracks.count_by_video(db), tracks.count_by_camera(db)
+        files[video_id].append(display_path(location.path))
     listed = [
-        _video(video, by_id.get(video.camera_id or 0), per_video, files.get(video.id, []))
-        for video in videos.every(db)
+        _video(video, by_id.get(video.camera_id), files[video.id])
+        for video in inventory.listed_videos(db)
     ]
-    pictured = cameras.with_pictures(db)
-    summaries = [
-        _camera(camera, listed, per_camera.get(camera.id, 0), camera.id in pictured)
-        for camera in by_id.values()
-    ]
-    return Status(summaries, listed, sum(per_camera.values()))
+    summaries = cameras_of(db)
+    return Status(summaries, listed, sum(camera.tracks for camera in summaries))
 
 
-def _video(
-    video: Video, camera: Camera | None, counts: dict[int, int], files: list[str]
-) -> VideoStatus:
+def cameras_of(db: Connection) -> list[CameraStatus]:
+    spans = defaultdict(list)
+    for video in inventory.video_spans(db):
+        spans[video.camera_id].append(video)
+    tracks, pictured = inventory.tracks_by_camera(db), cameras.with_pictures(db)
+    return [
+        _camera(camera, spans[camera.id], tracks.get(camera.id, 0), camera.id in pictured)
+        for camera in cameras.every(db)
+    ]
+
+
+def _video(video: Row[Any], camera: Camera | None, files: list[str]) -> VideoStatus:
     return VideoStatus(
         id=video.id,
         name=video.name,
         camera=camera.name if camera else None,
-        state=video.state,
+        state=State(video.state),
         reason=video.reason,
-        tracks=counts.get(video.id, 0),
+        tracks=video.tracks,
         seconds=video.seconds,
         started_at=camera.true_time(video.started_at) if camera else None,
         start_source=video.start_source,
@@ -92,11 +98,8 @@ def _video(
     )
 
 
-def _camera(
-    camera: Camera, listed: list[VideoStatus], track_count: int, has_picture: bool
-) -> CameraStatus:
-    own = [video for video in listed if video.camera == camera.name]
-    spans = [(v.started_at, timedelta(seconds=v.seconds)) for v in own if v.started_at]
+def _camera(camera: Camera, videos: list[Row[Any]], tracks: int, has_picture: bool) -> CameraStatus:
+    spans = [(v.started_at, timedelta(seconds=v.seconds)) for v in videos if v.started_at]
     return CameraStatus(
         id=camera.id,
         name=camera.name,
@@ -106,9 +109,9 @@ def _camera(
         time_zone=camera.time_zone,
         clock_offset_seconds=camera.clock_offset_seconds,
         ignored_areas=camera.ignored_areas,
-        videos=len(own),
-        tracks=track_count,
-        hours=sum(video.seconds for video in own) / 3600,
-        first=min((start for start, _ in spans), default=None),
-        last=max((start + length for start, length in spans), default=None),
+        videos=len(videos),
+        tracks=tracks,
+        hours=sum(video.seconds for video in videos) / 3600,
+        first=camera.true_time(min((start for start, _ in spans), default=None)),
+        last=camera.true_time(max((start + length for start, length in spans), default=None)),
     )

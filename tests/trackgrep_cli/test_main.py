@@ -119,7 +119,7 @@ def test_status_starts_without_the_heavy_libraries(sqlite_archive):
 
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "sqlalchemy" in loaded
-    assert not loaded & {"alembic", "av", "cv2", "faiss", "flask", "numba", "scipy", "sklearn"}
+    assert not loaded & {"alembic", "av", "cv2", "faiss", "flask", "numba", "numpy", "torch"}
 
 
 @pytest.mark.parametrize(
