@@ -7,7 +7,10 @@ V. Whatever treats all values alike, such as a median, can then run over the one
 import cv2
 import numpy as np
 
-from trackcore.arrays import Pixels
+from trackcore.arrays import Floats, Pixels
+
+# From the centres of luma's pixels to those of U and V.
+_HALVING = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
 
 
 def split(planes: Pixels) -> tuple[Pixels, Pixels, Pixels]:
@@ -26,6 +29,30 @@ def stack(luma: Pixels, u: Pixels, v: Pixels) -> Pixels:
 def spread(mask: Pixels) -> Pixels:
     """A (height, width) mask, repeated for each plane."""
     return stack(mask, mask[::2, ::2], mask[::2, ::2])
+
+
+def combined(amounts: Pixels) -> Pixels:
+    """(height, width) one amount for each pixel, from those of its three planes."""
+    luma, u, v = split(amounts)
+    return cv2.max(luma, cv2.resize(cv2.add(u, v), luma.shape[::-1]))
+
+
+def interleaved(planes: Pixels) -> Pixels:
+    """(height, width, 3) each pixel's Y, U and V."""
+    luma, u, v = split(planes)
+    return cv2.merge([luma, *(cv2.resize(plane, luma.shape[::-1]) for plane in (u, v))])
+
+
+def warped(planes: Pixels, transform: Floats, onto: Pixels) -> Pixels:
+    """A copy of `onto`, covered with `planes` where a (3, 3) transform of their luma puts them."""
+    result = onto.copy()
+    halved = _HALVING @ transform @ np.linalg.inv(_HALVING)
+    for source, target, matrix in zip(
+        split(planes), split(result), (transform, halved, halved), strict=True
+    ):
+        size = target.shape[::-1]
+        cv2.warpPerspective(source, matrix, size, target, borderMode=cv2.BORDER_TRANSPARENT)
+    return result
 
 
 def resized(planes: Pixels, width: int, height: int) -> Pixels:

@@ -16,6 +16,7 @@ SOLID = 0.87
 _SPECK_PIXELS = 9
 _MOST_BLOBS = 400
 _SMALLEST_OBJECT_PIXELS = 25
+_CRACK = np.ones((5, 5), np.uint8)
 
 # A fragment lies within a reach of its object, given as a share of the object's size.
 _REACH = 0.35
@@ -69,6 +70,14 @@ class Blobs:
         """Those of one frame's blobs that lie clear of every larger one."""
         is_near = gaps(self.boxes[:, None], self.boxes) < _FARTHEST_PIXELS / 2
         return self[np.triu(is_near, 1).sum(axis=0) == 0]
+
+
+def filled(mask: Pixels) -> Pixels:
+    """The mask without specks, cracks and holes, as where a coat has the colour of the wall."""
+    closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _CRACK)
+    outlines = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    kept = [each for each in outlines if cv2.contourArea(each) > _SMALLEST_OBJECT_PIXELS / 2]
+    return cv2.drawContours(np.zeros_like(mask), kept, -1, 1, cv2.FILLED)
 
 
 def whole_objects(blobs: Blobs, expected: Floats) -> Floats:

@@ -1,7 +1,9 @@
 """Reading ahead: frames in blocks of some seconds, each in one light."""
 
+import itertools
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -18,13 +20,25 @@ _SWITCH_LEVELS = 14
 _SWITCH_SHARE = 0.5
 
 
-class Moment(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Moment:
     time: float
     picture: Pixels
     """In the form of `indexer.planes`. While nothing changes, moments share one array."""
 
 
-def blocks_of(frames: Iterable[Frame], size: tuple[int, int]) -> Iterator[list[Moment]]:
+@dataclass(frozen=True, eq=False)
+class Block:
+    moments: list[Moment]
+
+    @cached_property
+    def changes(self) -> list[Moment]:
+        """The first moment, and each that differs from the one before. Only these are analysed."""
+        pairs = itertools.pairwise(self.moments)
+        return [self.moments[0], *(now for last, now in pairs if now.picture is not last.picture)]
+
+
+def blocks_of(frames: Iterable[Frame], size: tuple[int, int]) -> Iterator[Block]:
     """A block ends early where the lights are switched. A short last one joins the one before."""
     block: list[Moment] = []
     last_thumbnail = _halved(_halved(np.zeros((size[1] * 3 // 2, size[0]), np.uint8)))
@@ -37,14 +51,14 @@ def blocks_of(frames: Iterable[Frame], size: tuple[int, int]) -> Iterator[list[M
         else:
             last_thumbnail = thumbnail
         if block and _is_switch(changes) and frame.time - block[0].time > _SHORTEST_SECONDS:
-            yield block
+            yield Block(block)
             block = []
         block.append(Moment(frame.time, picture))
         if frame.time - block[0].time > 1.5 * BLOCK_SECONDS and (cut := len(block) * 2 // 3):
-            yield block[:cut]
+            yield Block(block[:cut])
             del block[:cut]
     if block:
-        yield block
+        yield Block(block)
 
 
 def _halved(picture: Pixels) -> Pixels:

@@ -38,6 +38,18 @@ class Subtractor:
 
     def foreground(self, frame: Pixels) -> Pixels:
         """(height, width) 1 on whatever is neither scenery nor a soft shadow on it."""
+        places, evidence, contrast = self._compared(frame)
+        mask = np.zeros_like(evidence)
+        decide(places, evidence, contrast, cv2.dilate(contrast, _AROUND), mask)
+        return mask
+
+    def difference(self, frame: Pixels) -> Pixels:
+        """(height, width) grey levels from the scenery; 0 within the noise and in soft shadow."""
+        _, evidence, contrast = self._compared(frame)
+        return cv2.copyTo(contrast, cv2.compare(evidence, _ONE_TOLERANCE * 0.6, cv2.CMP_GT))
+
+    def _compared(self, frame: Pixels) -> tuple[Ints, Pixels, Pixels]:
+        """What `weigh` takes for `places`, and gives for `evidence` and `contrast`."""
         scenery = relit(self._scenery, frame)
         # Only the few pixels that differ at all are looked at closely.
         changes = cv2.compare(cv2.absdiff(frame, scenery), self._faint, cv2.CMP_GT)
@@ -46,10 +58,9 @@ class Subtractor:
         squares = luma.view(np.uint16).reshape(len(u), 2, -1)
         squares |= ((u | v) * np.uint16(0x0101))[:, None]
         places = np.flatnonzero(luma.view(bool)).astype(np.uint32)
-        evidence, contrast, mask = (np.zeros(luma.shape, np.uint8) for _ in range(3))
+        evidence, contrast = np.zeros((2, *luma.shape), np.uint8)
         weigh(places, frame, scenery, self._tolerance, evidence, contrast)
-        decide(places, evidence, contrast, cv2.dilate(contrast, _AROUND), mask)
-        return mask
+        return places, evidence, contrast
 
 
 def _tolerances(scenery: Pixels, samples: list[Pixels]) -> Pixels:

@@ -85,7 +85,7 @@ def emptiest(samples: list[Pixels]) -> Pixels:
     for first in range(0, len(samples) - 2, _RUN_SAMPLES - 1):
         run = planes.ranked(samples[first : first + _RUN_SAMPLES])
         # Those who pass through a run leave it unsteady; scenery is the same in most samples.
-        spread = _combined(run[-1 - len(run) // 4] - run[len(run) // 4])
+        spread = planes.combined(run[-1 - len(run) // 4] - run[len(run) // 4])
         part = _patched(run[len(run) // 2], picture, (spread > _DIFFERENT).view(np.uint8))
         picture = _patched(picture, part, objects_in(picture, part, _CLEARER))
     return picture
@@ -94,7 +94,7 @@ def emptiest(samples: list[Pixels]) -> Pixels:
 def stirring(samples: list[Pixels], scenery: Pixels) -> Pixels:
     """(height, width) 1 on and around what changes in any of the samples."""
     changes = functools.reduce(np.maximum, (cv2.absdiff(sample, scenery) for sample in samples))
-    return cv2.dilate((_combined(changes) > _DIFFERENT).view(np.uint8), _MARGIN)
+    return cv2.dilate((planes.combined(changes) > _DIFFERENT).view(np.uint8), _MARGIN)
 
 
 def is_same_view(picture: Pixels, other: Pixels) -> bool:
@@ -127,7 +127,7 @@ def objects_in(picture: Pixels, other: Pixels, clearer: float) -> Pixels:
 
 
 def _differences(picture: Pixels, other: Pixels) -> Pixels:
-    return (_combined(cv2.absdiff(picture, other)) > _DIFFERENT).view(np.uint8)
+    return (planes.combined(cv2.absdiff(picture, other)) > _DIFFERENT).view(np.uint8)
 
 
 def _mostly_within(regions: Pixels, area: Pixels) -> Pixels:
@@ -145,10 +145,4 @@ def _patched(picture: Pixels, patch: Pixels, where: Pixels) -> Pixels:
 
 
 def _edges(picture: Pixels) -> Pixels:
-    return _combined(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _NEIGHBOURS))
-
-
-def _combined(amounts: Pixels) -> Pixels:
-    """(height, width) one amount for each pixel, from those of its three planes."""
-    luma, u, v = planes.split(amounts)
-    return cv2.max(luma, cv2.resize(cv2.add(u, v), luma.shape[::-1]))
+    return planes.combined(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _NEIGHBOURS))

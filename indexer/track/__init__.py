@@ -1,15 +1,29 @@
 """Trackers: boxes in, trajectories out. `protocol` says what one must do."""
 
-from indexer.parts import PartTable
+from indexer.parts import Part, PartTable
 
 TRACKERS = PartTable(
     "tracker",
     "track",
     {
-        "nsa-svr": "indexer.track.nsa_svr:NsaSvrTracker",
-        "nsa": "indexer.track.nsa:NsaTracker",
-        "ewma": "indexer.track.ewma:EwmaTracker",
-        "nsa-ewma": "indexer.track.nsa_ewma:NsaEwmaTracker",
-        "nsa-narx": "indexer.track.nsa_narx:NsaNarxTracker",
+        "nsa-svr": Part(
+            "indexer.track.nsa_svr:NsaSvrTracker",
+            "Neighbourhood search with support-vector regression. The most accurate.",
+        ),
+        "nsa": Part(
+            "indexer.track.nsa:NsaTracker",
+            "Neighbourhood search alone, which keeps the detector's positions.",
+        ),
+        "ewma": Part(
+            "indexer.track.ewma:EwmaTracker", "A moving average of position and velocity."
+        ),
+        "nsa-ewma": Part(
+            "indexer.track.nsa_ewma:NsaEwmaTracker",
+            "The mean of the detection and that moving average.",
+        ),
+        "nsa-narx": Part(
+            "indexer.track.nsa_narx:NsaNarxTracker",
+            "The mean of the detection and a small autoregressive network.",
+        ),
     },
 )
