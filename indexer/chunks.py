@@ -3,12 +3,14 @@
 import itertools
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from indexer import keyframes
+from indexer.appearance.glimpses import Onlooker
+from indexer.appearance.owners import checked_classes, voted_classes
 from indexer.areas import outside
 from indexer.boxes import centres
 from indexer.detect import DETECTORS
@@ -17,6 +19,7 @@ from indexer.settings import Settings
 from indexer.survey import Survey
 from indexer.track import TRACKERS
 from indexer.track.protocol import Tracker
+from trackcore.appearance import Appearance
 from trackcore.arrays import Floats, Ints
 from trackcore.camera import Area
 from trackcore.errors import InvalidInputError
@@ -46,12 +49,17 @@ class Chunk:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ChunkTracks:
-    """All that was followed in a chunk, also what stood still: it may move in the next one."""
+    """All that was followed in a chunk, also what stood still: it may move in the next one.
+
+    Attributes:
+        appearances: one for each trajectory.
+    """
 
     chunk: Chunk
     aspect: float
     trajectories: list[Trajectory]
     damaged_frames: int = 0
+    appearances: Sequence[Appearance] = ()
 
 
 def plan_chunks(clock: FrameClock) -> list[Chunk]:
@@ -84,9 +92,10 @@ def track_chunk(
     cv2.setNumThreads(1)
     scene = Scene(surveys[0], surveys[1:], ignored_areas)
     follower = _Follower(footage, chunk, scene, settings, on_progress)
-    trajectories = follower.follow()
+    found, trajectories = follower.follow()
+    appearances = follower.describe(found, trajectories)
     follower.report(1.0)
-    return ChunkTracks(chunk, follower.aspect, trajectories, len(follower.damaged))
+    return ChunkTracks(chunk, follower.aspect, trajectories, len(follower.damaged), appearances)
 
 
 class _Follower:
@@ -106,14 +115,15 @@ class _Follower:
         self._detector: Detector = DETECTORS.build(settings.detector)
         self._tracker: Tracker = TRACKERS.build(settings.tracker)
         self._on_progress, self._done = on_progress, 0.0
+        self._onlooker = Onlooker(scene.survey)
 
-    def follow(self) -> list[Trajectory]:
+    def follow(self) -> tuple[list[Detections], list[Trajectory]]:
         usual, more = (
             keyframes.choose_keyframes(self._footage, self._chunk.start, self._chunk.end, seconds)
             for seconds in (keyframes.USUAL_SECONDS, keyframes.FAST_SECONDS)
         )
         if len(more) < 1.5 * len(usual):
-            return self._tracked(list(self._detected(usual)))
+            return self._followed(usual)
         stream, found = self._detected(usual), list[Detections]()
         # An early look saves going through the whole of a motorway twice.
         for count in (_TRIAL_FRAMES, None) if len(usual) > 3 * _TRIAL_FRAMES else (None,):
@@ -121,17 +131,30 @@ class _Follower:
             trajectories = self._tracked(found)
             if keyframes.are_fast(trajectories, self.aspect):
                 stream.close()
-                return self._tracked(list(self._detected(more)))
-        return trajectories
+                self._onlooker = Onlooker(self._scene.survey)
+                return self._followed(more)
+        return found, trajectories
+
+    def describe(self, found: list[Detections], trajectories: list[Trajectory]) -> list[Appearance]:
+        looks = self._onlooker.describe(trajectories, self.aspect)
+        names = voted_classes(trajectories, found)
+        return [replace(look, class_name=name) for look, name in zip(looks, names, strict=True)]
 
     def report(self, share: float) -> None:
         self._done = max(self._done, share)
         if self._on_progress:
             self._on_progress(self._done)
 
+    def _followed(self, numbers: Ints) -> tuple[list[Detections], list[Trajectory]]:
+        found = list(self._detected(numbers))
+        return found, self._tracked(found)
+
     def _detected(self, numbers: Ints) -> Generator[Detections, None, None]:
-        for found in self._detector.detect(self._frames(numbers), self._scene):
-            yield _kept(found, self._scene.ignored_areas)
+        frames = self._onlooker.passing(self._frames(numbers))
+        for found in self._detector.detect(frames, self._scene):
+            kept = _kept(found, self._scene.ignored_areas)
+            self._onlooker.notice(kept, found.mask)
+            yield kept
 
     def _frames(self, numbers: Ints) -> Iterator[Frame]:
         for count, frame in enumerate(self._footage.read(numbers, self.damaged)):
@@ -146,11 +169,12 @@ class _Follower:
 
 def _kept(found: Detections, ignored_areas: Sequence[Area]) -> Detections:
     """The detections outside the ignored areas, without the mask, which would fill the memory."""
-    boxes, looks = _checked_boxes(found.boxes), found.looks
+    boxes, looks, classes = _checked_boxes(found.boxes), found.looks, checked_classes(found)
     if ignored_areas:
         wanted = outside(centres(boxes), ignored_areas)
         boxes, looks = boxes[wanted], None if looks is None else looks[wanted]
-    return Detections(found.time, boxes, looks)
+        classes = classes and list(itertools.compress(classes, wanted))
+    return Detections(found.time, boxes, looks, classes=classes)
 
 
 def _checked_boxes(given: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.arrays import Flags, Floats
 
 
@@ -36,6 +37,11 @@ class Trajectory:
     def path(self) -> Floats:
         """(n, 2) the bottom centre of each box."""
         return np.column_stack(((self.boxes[:, 0] + self.boxes[:, 2]) / 2, self.boxes[:, 3]))
+
+    @property
+    def reach(self) -> float:
+        """The diagonal of the rectangle around its path, in picture fractions."""
+        return float(np.hypot(*np.ptp(self.path, axis=0)))
 
     def __getitem__(self, points: Flags | slice) -> Self:
         return type(self)(self.times[points], self.boxes[points], self.seen[points])
@@ -79,6 +85,7 @@ class Track:
     """Its id in the file that it was imported from."""
     route: str | None = None
     """The route that the imported file gave it."""
+    appearance: Appearance = UNKNOWN
 
     @property
     def trajectory(self) -> Trajectory:

@@ -1,6 +1,7 @@
 """The finished chunks of long videos, kept so that a stopped run resumes where it was."""
 
 import hashlib
+import json
 import shutil
 import zipfile
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import numpy as np
 
 from indexer.chunks import Chunk, ChunkTracks
 from indexer.run.plan import Entry
+from trackcore.appearance import Appearance
 from trackcore.files import published
 from trackcore.store import points
 
@@ -26,18 +28,20 @@ class Checkpoint:
         """None if it was never saved, or did not survive a power cut."""
         try:
             with np.load(self.file) as saved:
-                packed = [saved[name].tobytes() for name in saved.files if name != "facts"]
+                packed = [saved[name].tobytes() for name in saved.files if "arr_" in name]
+                appearances = [_appearance(text) for text in saved["appearances"].tolist()]
                 aspect, damaged_frames = saved["facts"].tolist()
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile):
             return None
         trajectories = [points.unpack(one) for one in packed]
-        return ChunkTracks(self.chunk, aspect, trajectories, int(damaged_frames))
+        return ChunkTracks(self.chunk, aspect, trajectories, int(damaged_frames), appearances)
 
     def save(self, found: ChunkTracks) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         packed = [np.frombuffer(points.pack(one), np.uint8) for one in found.trajectories]
+        facts = [found.aspect, found.damaged_frames]
         with published(self.file) as draft:
-            np.savez(draft, *packed, facts=[found.aspect, found.damaged_frames])
+            np.savez(draft, *packed, facts=facts, appearances=list(map(_text, found.appearances)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +57,12 @@ class Checkpoints:
 
     def discard(self, entry: Entry) -> None:
         shutil.rmtree(self.folder / entry.video.sha256[:16], ignore_errors=True)
+
+
+def _text(look: Appearance) -> str:
+    return json.dumps([look.class_name, look.colours, (look.features or b"").hex()])
+
+
+def _appearance(text: str) -> Appearance:
+    class_name, colours, features = json.loads(text)
+    return Appearance(class_name, tuple(colours), bytes.fromhex(features) or None)

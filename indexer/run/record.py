@@ -47,7 +47,7 @@ def record_tracks(db: Connection, entry: Entry, tracked: Tracked) -> Video:
     video = videos.save(db, video, footage.clock)
     scans.save(db, video.id, footage)
     record_locations(db, [(copy, video.id) for copy in entry.copies])
-    tracks.replace(db, camera, video.id, map(tracks.NewTrack, tracked.trajectories))
+    tracks.replace(db, camera, video.id, tracked.tracks)
     link(db, camera, video)
     if before and before.camera_id and before.camera_id != camera.id:
         mend(db, cameras.get(db, before.camera_id), before)

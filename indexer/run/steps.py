@@ -6,17 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from indexer.appearance.joining import appearances_of
 from indexer.chunks import ChunkTracks
 from indexer.join import join
 from indexer.run.probe import Probe
-from indexer.run.views import VIEW_SIZE, view_of
 from indexer.survey import Survey, camera_picture, survey
+from indexer.views import VIEW_SIZE, view_of
 from trackcore.files import sha256_of
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.picture import encode_jpeg
 from trackcore.footage.reader import Footage
 from trackcore.store.locations import Location
-from trackcore.track import Trajectory
+from trackcore.store.tracks import NewTrack
 
 OnProgress = Callable[[float], None]
 
@@ -33,10 +34,10 @@ class Surveyed:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tracked:
-    """A video's finished trajectories, and a JPEG for its camera if one was asked for."""
+    """A video's finished tracks, and a JPEG for its camera if one was asked for."""
 
     footage: Footage
-    trajectories: list[Trajectory]
+    tracks: list[NewTrack]
     damaged_frames: int
     picture: bytes | None
 
@@ -65,9 +66,11 @@ def finish(
     footage: Footage, chunks: Sequence[ChunkTracks], with_picture: bool, on_progress: OnProgress
 ) -> Tracked:
     trajectories = join(chunks)
+    described = zip(trajectories, appearances_of(trajectories, chunks), strict=True)
+    tracks = [NewTrack(trajectory, appearance=look) for trajectory, look in described]
     on_progress(0.5)
     picture = encode_jpeg(camera_picture(footage)) if with_picture else None
-    return Tracked(footage, trajectories, sum(chunk.damaged_frames for chunk in chunks), picture)
+    return Tracked(footage, tracks, sum(chunk.damaged_frames for chunk in chunks), picture)
 
 
 def _open(path: Path, fps: float | None) -> Footage:

@@ -1,13 +1,14 @@
 import importlib
 import pkgutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import MetaData, select, text
 
 import trackcore.store
 import trackgrep
@@ -41,6 +42,17 @@ def test_the_migrations_make_the_tables_that_the_code_expects(archive):
         assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
 
 
+def copy_what_fits(source, target):
+    """Today's code cannot write to old tables, so they get the columns that they have."""
+    tables = MetaData()
+    tables.reflect(target, only=["archive", "cameras", "videos", "tracks", "segments"])
+    target.execute(tables.tables["archive"].delete())
+    for table in tables.sorted_tables:
+        numbered = table.name in ("cameras", "videos")
+        columns = [column for column in table.c if not (numbered and column.name == "id")]
+        target.execute(table.insert(), source.execute(select(*columns)).mappings().all())
+
+
 def test_what_the_first_schema_stored_opens_whole(tmp_path, db_address, monkeypatch):
     def opened():
         return Store(engines.postgresql(db_address) if db_address else tmp_path / "db")
@@ -48,9 +60,10 @@ def test_what_the_first_schema_stored_opens_whole(tmp_path, db_address, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr(schema, "SCHEMA_VERSION", "0001")
         old = opened()
-    with old.writing() as db:
-        camera, video, ids = fill(db)
-    old.close()
+    with closing(Store(tmp_path / "today")) as today, today.writing() as source:
+        camera, video, ids = fill(source)
+        with closing(old), old.writing() as db:
+            copy_what_fits(source, db)
 
     new = opened()
     with new.writing() as db:

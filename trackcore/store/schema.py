@@ -20,7 +20,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-SCHEMA_VERSION = "0004"
+SCHEMA_VERSION = "0005"
 VERSION_TABLE = "alembic_version"
 
 metadata = MetaData(
@@ -132,6 +132,9 @@ tracks = Table(
     required("end_seconds", Double),
     required("length", Double),
     required("size", Double),
+    Column("class_name", Text),
+    Column("colours", Text),
+    Column("features", LargeBinary),
 )
 
 segments = Table(

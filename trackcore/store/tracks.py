@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
+from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.camera import Camera
 from trackcore.errors import NotFoundError
 from trackcore.maths.paths import diagonal_scale, mean_sizes
-from trackcore.store import cameras, points, revisions
+from trackcore.store import cameras, labels, points, revisions
 from trackcore.store.schema import archive, is_id, segments, tracks
 from trackcore.track import Segment, Track, Trajectory, from_first
 
@@ -27,19 +28,17 @@ class NewTrack:
     trajectory: Trajectory
     source_id: str | None = None
     route: str | None = None
+    appearance: Appearance = UNKNOWN
+
+    def stored_as(self, camera_id: int, video_id: int) -> Track:
+        segment = Segment(video_id, 0.0, self.trajectory)
+        return Track(0, camera_id, (segment,), self.source_id, self.route, self.appearance)
 
 
 def replace(db: Connection, camera: Camera, video_id: int, new: Iterable[NewTrack]) -> range:
     """Make these the video's one set of tracks, and return their ids."""
     remove(db, video_id)
-    return _add(
-        db,
-        camera,
-        (
-            Track(0, camera.id, (Segment(video_id, 0.0, one.trajectory),), one.source_id, one.route)
-            for one in new
-        ),
-    )
+    return _add(db, camera, (one.stored_as(camera.id, video_id) for one in new))
 
 
 def remove(db: Connection, video_id: int) -> None:
@@ -60,7 +59,12 @@ def merge(db: Connection, camera: Camera, first: Track, second: Track, offset: f
     """Replace two tracks by one. The second's clock starts `offset` seconds into the first's."""
     later = [Segment(s.video_id, s.offset_seconds + offset, s.trajectory) for s in second.segments]
     _delete(db, tracks.c.id.in_([first.id, second.id]))
-    whole = dataclasses.replace(first, segments=from_first([*first.segments, *later]))
+    better, worse = sorted([first, second], key=lambda track: -track.trajectory.reach)
+    whole = dataclasses.replace(
+        first,
+        segments=from_first([*first.segments, *later]),
+        appearance=better.appearance.filled_from(worse.appearance),
+    )
     return dataclasses.replace(whole, id=_add(db, camera, [whole])[0])
 
 
@@ -89,22 +93,12 @@ def of_video(db: Connection, video_id: int) -> Iterator[Track]:
     return _where(db, _crosses(video_id))
 
 
-def count_by_video(db: Connection) -> dict[int, int]:
-    rows = db.execute(select(segments.c.video_id, func.count()).group_by(segments.c.video_id))
-    return {row[0]: row[1] for row in rows}
-
-
 def count_in_video(db: Connection, video_id: int) -> int:
     return db.execute(select(func.count()).where(segments.c.video_id == video_id)).scalar_one()
 
 
 def ids_in_video(db: Connection, video_id: int) -> list[int]:
     return list(db.scalars(select(segments.c.track_id).where(segments.c.video_id == video_id)))
-
-
-def count_by_camera(db: Connection) -> dict[int, int]:
-    rows = db.execute(select(tracks.c.camera_id, func.count()).group_by(tracks.c.camera_id))
-    return {row[0]: row[1] for row in rows}
 
 
 def _crosses(video_id: int) -> ColumnElement[bool]:
@@ -114,7 +108,7 @@ def _crosses(video_id: int) -> ColumnElement[bool]:
 def _where(db: Connection, *conditions: ColumnElement[bool]) -> Iterator[Track]:
     rows = db.execute(
         select(
-            *tracks.c["id", "camera_id", "source_id", "route"],
+            *tracks.c["id", "camera_id", "source_id", "route", "class_name", "colours", "features"],
             *segments.c["video_id", "offset_seconds", "points"],
         )
         .join(segments)
@@ -122,9 +116,13 @@ def _where(db: Connection, *conditions: ColumnElement[bool]) -> Iterator[Track]:
         .order_by(tracks.c.id, segments.c.offset_seconds)
         .execution_options(yield_per=_BATCH)
     )
-    for (track_id, camera_id, source_id, route), own in itertools.groupby(rows, lambda r: r[:4]):
-        parts = tuple(Segment(row[4], row[5], points.unpack(row[6])) for row in own)
-        yield Track(track_id, camera_id, parts, source_id, route)
+    for columns, own in itertools.groupby(rows, lambda row: row[:7]):
+        track_id, camera_id, source_id, route, class_name, colours, features = columns
+        parts = tuple(Segment(row[7], row[8], points.unpack(row[9])) for row in own)
+        appearance = UNKNOWN
+        if class_name or colours or features:
+            appearance = Appearance(class_name, tuple((colours or "").split()), features)
+        yield Track(track_id, camera_id, parts, source_id, route, appearance)
 
 
 def _delete(db: Connection, condition: ColumnElement[bool]) -> None:
@@ -139,10 +137,12 @@ def _delete(db: Connection, condition: ColumnElement[bool]) -> None:
 def _add(db: Connection, camera: Camera, new: Iterable[Track]) -> range:
     """Store tracks under the next ids, whatever ids they carry."""
     first_id = next_id = revisions.current(db).last_track_id + 1
-    remaining = iter(new)
+    remaining, waiting = iter(new), labels.Waiting(db)
     while batch := list(itertools.islice(remaining, _BATCH)):
         _insert(db, camera, next_id, batch)
+        waiting.offer(next_id, batch)
         next_id += len(batch)
+    waiting.settle(db, camera.id)
     db.execute(update(archive).values(last_track_id=next_id - 1))
     revisions.record(db, camera.id, range(first_id, next_id), added=True)
     return range(first_id, next_id)
@@ -152,6 +152,7 @@ def _insert(db: Connection, camera: Camera, first_id: int, batch: list[Track]) -
     summaries = _summaries([track.trajectory for track in batch], camera.aspect)
     track_rows = [
         {"id": track_id, "camera_id": camera.id, "source_id": track.source_id, "route": track.route}
+        | _appearance_columns(track.appearance)
         | summary
         for track_id, track, summary in zip(itertools.count(first_id), batch, summaries)
     ]
@@ -167,6 +168,14 @@ def _insert(db: Connection, camera: Camera, first_id: int, batch: list[Track]) -
     ]
     db.execute(insert(tracks), track_rows)
     db.execute(insert(segments), segment_rows)
+
+
+def _appearance_columns(appearance: Appearance) -> dict[str, Any]:
+    return {
+        "class_name": appearance.class_name,
+        "colours": " ".join(appearance.colours) or None,
+        "features": appearance.features,
+    }
 
 
 def _summaries(trajectories: list[Trajectory], aspect: float) -> list[dict[str, Any]]:

@@ -1,0 +1,50 @@
+"""What a tracked object is and what it looks like."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Self
+
+from trackcore.errors import InvalidInputError
+
+COLOURS = (
+    *("black", "grey", "white"),
+    *("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown"),
+)
+MOST_COLOURS = 3
+LONGEST_CLASS_NAME = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """What was learnt of an object when its track was made.
+
+    Attributes:
+        class_name: what the detector or the imported file called it.
+        colours: its main ones, the largest share first. Grey footage gives none.
+        features: what a classifier reads, as `indexer.appearance.features` packs it.
+    """
+
+    class_name: str | None = None
+    colours: tuple[str, ...] = ()
+    features: bytes | None = None
+
+    def filled_from(self, other: Self) -> Self:
+        """With what this one lacks taken from another look at the same object."""
+        return type(self)(
+            self.class_name or other.class_name,
+            self.colours or other.colours,
+            self.features or other.features,
+        )
+
+
+UNKNOWN = Appearance()
+
+
+def checked_class(text: str) -> str:
+    """A class's name in the one spelling that is stored, so that "Van " and "van" are one class."""
+    name = unicodedata.normalize("NFC", " ".join(text.split()).lower())
+    if not (0 < len(name) <= LONGEST_CLASS_NAME and name.isprintable()):
+        raise InvalidInputError(
+            f"a class is named by 1 to {LONGEST_CLASS_NAME} printable characters, not {text[:40]!r}"
+        )
+    return name
