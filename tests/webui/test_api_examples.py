@@ -1,17 +1,14 @@
 """The examples in docs/api.md, run as they are written against a real server."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.docs.manual import blocks
 from tests.webui.serving import running_server
-
-MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -24,7 +21,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
 def test_the_examples_work(hall, tmp_path, language, program, files):
     if language == "sh" and not (shutil.which("bash") and shutil.which("curl")):
         pytest.skip("bash and curl are not on PATH")
-    (example,) = re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+    (example,) = [block.text for block in blocks("docs/api.md") if block.language == language]
     (folder := tmp_path / "output").mkdir()
     with running_server(hall) as server:
         own = {"TRACKGREP_URL": server.url, "TRACKGREP_TOKEN": server.site.gate.token}
