@@ -16,6 +16,7 @@ import av
 import numpy as np
 
 import trackgrep
+from benchmarks.serving import COMMAND
 from trackcore.footage.reader import Footage
 from trackcore.store import locations, videos
 
@@ -88,7 +89,7 @@ def unchanged_files(piece: Path, root: Path) -> None:
                 os.link(piece, file := folder / f"{number}.mp4")
                 copy = videos.save(db, replace(video, sha256=str(number), name=file.name))
                 locations.save(db, locations.Location.of(file), copy.id)
-    command = [sys.executable, "-m", "trackgrep_cli", "index", folder, "--archive", archive.folder]
+    command = [*COMMAND, "index", folder, "--archive", archive.folder]
     before = os.times()
     said = subprocess.run(command, check=True, capture_output=True, text=True).stderr.strip()
     after = os.times()

@@ -1,7 +1,6 @@
 """A synthetic crowd of any size: Grand Central's tracks, randomly warped, a table for each day."""
 
 import subprocess
-import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from scipy.interpolate import CubicSpline
 from scipy.spatial.distance import cdist
 
 from benchmarks.search_sets import TrackSet, evenly
+from benchmarks.serving import COMMAND
 
 FIRST_DAY = datetime.fromisoformat("2026-03-02 08:00")
 TRACKS_A_DAY = 5000
@@ -56,7 +56,7 @@ def write_tables(crowd: TrackSet, folder: Path, count: int) -> list[Path]:
 
 def import_tables(files: list[Path], archive: Path, camera: str, size: tuple[int, int]) -> None:
     options = ["--camera", camera, "--size", "{}x{}".format(*size), "--fps", "25"]
-    command = [sys.executable, "-m", "trackgrep_cli", "import", *files, *options]
+    command = [*COMMAND, "import", *files, *options]
     subprocess.run([*command, "--archive", archive], check=True, capture_output=True)
 
 

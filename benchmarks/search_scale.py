@@ -7,25 +7,18 @@ again. Each million takes 3 GB of disk. Memory is read from /proc, so this runs 
 """
 
 import argparse
-import http.client
-import json
-import os
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import numpy as np
 
 import trackgrep
 from benchmarks import search_crowd, search_peers, search_sets
+from benchmarks.serving import serving
 
 SIZES = ("10000", "100000", "1000000", "200x5000")
-TOKEN = "benchmark"
 SKETCHES_FOR_EACH_FILTER = 20
 
 Fields = dict[str, Any]
@@ -149,18 +142,13 @@ def random_filters(random: np.random.Generator) -> dict[str, Callable[[], Fields
 
 def measure_server(folder: Path, queries: list[Fields], filtered: list[Fields]) -> None:
     began = time.perf_counter()
-    with server_process(folder) as (url, process):
-        connection = http.client.HTTPConnection(urlsplit(url).netloc)
+    with serving(folder) as server:
 
         def post(**fields: Any) -> bytes:
-            headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
-            connection.request("POST", "/api/v1/search", json.dumps(fields), headers)
-            response = connection.getresponse()
-            assert response.status == 200, response.read()
-            return response.read()
+            return server.ask("POST", "search", fields)
 
         def peak_megabytes() -> int:
-            status = Path(f"/proc/{process.pid}/status").read_text("utf-8")
+            status = Path(f"/proc/{server.process_id}/status").read_text("utf-8")
             return int(status.partition("VmHWM:")[2].split()[0]) * 1024 // 10**6
 
         post(**queries[0])
@@ -169,17 +157,6 @@ def measure_server(folder: Path, queries: list[Fields], filtered: list[Fields]) 
         plain = peak_megabytes()
         timed(post, filtered)
         print(f"  server's peak resident memory: {plain} MB; after filters, {peak_megabytes()} MB")
-
-
-@contextmanager
-def server_process(archive: Path) -> Iterator[tuple[str, subprocess.Popen]]:
-    command = [sys.executable, "-m", "trackgrep_cli", "serve", "--port", "0", "--archive", archive]
-    settings = os.environ | {"TRACKGREP_TOKEN": TOKEN}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as process:
-        try:
-            yield process.stdout.readline(), process
-        finally:
-            process.terminate()
 
 
 def first_ten(result: trackgrep.SearchResult) -> set[int]:

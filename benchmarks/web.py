@@ -9,18 +9,14 @@ import argparse
 import json
 import os
 import shutil
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks import web_archive, web_clips, web_load, web_page
+from benchmarks.serving import TOKEN, serving
 
-TOKEN = "benchmark"
 SKETCHES = 30
 CLIPS = 8
 
@@ -35,30 +31,14 @@ def main() -> None:
     lines = (data / "grand-central" / "sketches.jsonl").read_text("utf-8").splitlines()
     sketches = [json.loads(line)["path"] for line in lines]
 
-    with serving(archive, options.folder) as url:
-        measure_page(url, archive / "cache", sketches[:SKETCHES])
+    with serving(archive, options.folder) as server:
+        measure_page(server.url, archive / "cache", sketches[:SKETCHES])
         if options.load_seconds:
             video = options.folder / "to-index.mp4"
-            print(web_load.run(url, TOKEN, sketches, video, options.load_seconds))
+            print(web_load.run(server.url, TOKEN, sketches, video, options.load_seconds))
     for camera in ("caviar", "1080p"):
         for way, seconds in web_clips.compare(archive, camera):
             report(f"{way}, {camera}", seconds)
-
-
-@contextmanager
-def serving(archive: Path, footage: Path) -> Iterator[str]:
-    command = [sys.executable, "-m", "trackgrep_cli", "serve", footage, "--no-index"]
-    with subprocess.Popen(
-        [*command, "--port", "0", "--archive", archive],
-        stdout=subprocess.PIPE,
-        text=True,
-        env=os.environ | {"TRACKGREP_TOKEN": TOKEN},
-    ) as server:
-        try:
-            assert server.stdout is not None
-            yield server.stdout.readline().partition("/?")[0]
-        finally:
-            server.terminate()
 
 
 def measure_page(url: str, cache: Path, sketches: list[list[list[float]]]) -> None:
