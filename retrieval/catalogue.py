@@ -8,12 +8,14 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select
 
 from retrieval.counting.places import saved_places
+from retrieval.filters.appearances import ClassMap
 from retrieval.index.shelf import Shelf
 from retrieval.routes.keeper import Remarks, RouteKeeper
 from retrieval.timeline import Timeline
 from retrieval.view import CameraView
 from trackcore.camera import Camera
 from trackcore.store import cameras, revisions, schema, videos
+from trackcore.store.classes import LaterClasses
 from trackcore.store.database import Store
 from trackcore.store.revisions import Revision
 from trackcore.video import State
@@ -66,7 +68,7 @@ class Catalogue:
             ids = {camera.id for camera in cameras.every(db)}
         for camera_id in self._entries.keys() - ids:
             self._entries.pop(camera_id, None)
-        for name in folders - {self._folder_of(camera_id).name for camera_id in ids}:
+        for name in folders - {self.folder_of(camera_id).name for camera_id in ids}:
             shutil.rmtree(self._folder / name, ignore_errors=True)
         count, largest = max(((self._tidied(n), n) for n in ids), default=(0, 0))
         self._chosen.clear()
@@ -98,11 +100,11 @@ class Catalogue:
     def _entry(self, camera_id: int) -> _Entry:
         if entry := self._entries.get(camera_id):
             return entry
-        folder = self._folder_of(camera_id)
+        folder = self.folder_of(camera_id)
         entry = _Entry(Shelf(folder), RouteKeeper(folder / "found.routes"))
         return self._entries.setdefault(camera_id, entry)
 
-    def _folder_of(self, camera_id: int) -> Path:
+    def folder_of(self, camera_id: int) -> Path:
         return self._folder / f"camera-{camera_id}"
 
 
@@ -110,12 +112,14 @@ def _view(db: Connection, camera: Camera, entry: _Entry) -> CameraView:
     sections = entry.shelf.sections(db, camera, tidy=False)
     remarks = Remarks.read(db, camera, sections)
     failed = select(func.count()).where(schema.videos.c.state == State.FAILED)
+    timeline = Timeline.of(camera, videos.every(db, camera.id))
     return CameraView(
         camera,
         sections,
-        Timeline.of(camera, videos.every(db, camera.id)),
+        timeline,
         saved_places(db, camera.id),
         entry.routes.route_map(camera, sections, remarks),
         remarks,
+        ClassMap(sections, LaterClasses.read(db, camera.id), timeline),
         db.execute(failed).scalar_one(),
     )

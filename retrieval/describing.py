@@ -71,8 +71,9 @@ def _matches(finding: Finding, spans: Spans) -> Iterator[Match]:
     close = finding.close.searchsorted(spans.rows, "right") > finding.close.searchsorted(spans.rows)
     labels = view.routes.of_tracks(shard, spans.rows)
     paths = _paths(shard, spans.rows, spans.starts, ends, view.scale)
-    for row, track_id, start, end, distance, is_close, label, path in zip(
-        *(column.tolist() for column in (*columns, close, labels)), paths, strict=True
+    classes = view.classes.of_tracks(shard, spans.rows)
+    for row, track_id, start, end, distance, is_close, label, path, (class_name, source) in zip(
+        *(column.tolist() for column in (*columns, close, labels)), paths, classes, strict=True
     ):
         parts = parts_of(shard, row, start, end)
         first = parts[0]
@@ -89,6 +90,9 @@ def _matches(finding: Finding, spans: Spans) -> Iterator[Match]:
             close=is_close,
             route=view.routes.name(label),
             on_route=label in sketch_routes,
+            class_name=class_name,
+            class_source=source,
+            colours=shard.colours_of(row),
             path=path,
             clip_url=clip_url(view, track_id, first.video_id, start, end),
         )

@@ -10,15 +10,18 @@ from pydantic import (
     Field,
     TypeAdapter,
     ValidatorFunctionWrapHandler,
+    WithJsonSchema,
     WrapValidator,
     model_validator,
 )
 
 from retrieval.figures import Area, Line, Name, Sketch
+from trackcore.appearance import COLOURS, LONGEST_CLASS_NAME, MOST_COLOURS, class_spelling
 
 MOST_MATCHES = 10_000
 MOST_MARKS = 200
 MOST_PLACES = 50
+MOST_CLASSES = 100
 
 Way = Literal["left_to_right", "right_to_left"]
 """Across a line, as seen on the picture by someone who looks from its first point to its second."""
@@ -54,6 +57,19 @@ def _hours_of_a_day(hours: tuple[time, time]) -> tuple[time, time]:
     return hours
 
 
+def _basic_colour(text: str) -> str:
+    colour = text.strip().lower().replace("gray", "grey")
+    if colour not in COLOURS:
+        raise ValueError(f'no colour "{text[:40]}"; choose from: {", ".join(COLOURS)}')
+    return colour
+
+
+Colour = Annotated[
+    str, AfterValidator(_basic_colour), WithJsonSchema({"type": "string", "enum": [*COLOURS]})
+]
+ClassName = Annotated[
+    str, Field(min_length=1, max_length=LONGEST_CLASS_NAME), AfterValidator(class_spelling)
+]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 Amount = Annotated[float, Field(ge=0, le=1e10)]
 Instant = Annotated[datetime, AfterValidator(_plausible)]
@@ -106,6 +122,14 @@ class Filters(Request):
     )
     max_size: Amount | None = None
     route: str | None = Field(default=None, description="Only tracks on the route of this name.")
+    classes: tuple[ClassName, ...] = Field(
+        default=(), max_length=MOST_CLASSES, description="Only tracks of any of these classes."
+    )
+    colours: tuple[Colour, ...] = Field(
+        default=(),
+        max_length=MOST_COLOURS,
+        description="Only tracks that have all of these among their main colours.",
+    )
 
     @model_validator(mode="after")
     def _ranges_rise(self) -> Self:

@@ -5,6 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
+from trackcore.store.classes import ClassSource
+
 
 def moment_text(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -44,6 +46,9 @@ class Match(Answer):
     close: bool = Field(description="The match lies within the query's tolerance.")
     route: str | None = Field(description="The route that the track is on.")
     on_route: bool = Field(description="The track is on the sketch's route.")
+    class_name: str | None = Field(description="What the object is, where that is known.")
+    class_source: ClassSource | None = Field(description="Who or what said so.")
+    colours: list[str] = Field(description="Its main colours, the largest share first.")
     path: list[tuple[float, float]] = Field(description="The part that matched, as points [x, y].")
     clip_url: str | None = Field(description="Null where the video has no footage.")
 

@@ -13,7 +13,7 @@ from trackcore.spreadsheet import escaped
 
 _MATCH_COLUMNS = (
     *("track", "source_id", "camera", "video", "start", "end", "started_at"),
-    *("score", "close", "route", "on_route"),
+    *("score", "close", "route", "on_route", "class_name", "class_source", "colours"),
 )
 
 
@@ -78,6 +78,8 @@ def _cell(value: object) -> object:
             return escaped(value)
         case bool():
             return str(value).lower()
+        case list():
+            return " ".join(value)
         case datetime():
             return moment_text(value)
     return value

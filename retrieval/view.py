@@ -7,6 +7,7 @@ import numpy as np
 
 from retrieval.counting.models import Place
 from retrieval.counting.places import no_such_place
+from retrieval.filters.appearances import ClassMap
 from retrieval.index.grid import are_set
 from retrieval.index.shard import Shard
 from retrieval.index.shelf import Section
@@ -28,6 +29,7 @@ class CameraView:
     places: dict[str, Place]
     routes: RouteMap
     remarks: Remarks
+    classes: ClassMap
     videos_failed: int
     """Of the whole archive, since a video that cannot be read belongs to no camera."""
 

@@ -40,10 +40,15 @@ class Appearance:
 UNKNOWN = Appearance()
 
 
-def checked_class(text: str) -> str:
+def class_spelling(text: str) -> str:
     """A class's name in the one spelling that is stored, so that "Van " and "van" are one class."""
-    name = unicodedata.normalize("NFC", " ".join(text.split()).lower())
-    if not (0 < len(name) <= LONGEST_CLASS_NAME and name.isprintable()):
+    return unicodedata.normalize("NFC", " ".join(text.split()).lower())
+
+
+def checked_class(text: str) -> str:
+    name = class_spelling(text)
+    has_controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+    if has_controls or not 0 < len(name) <= LONGEST_CLASS_NAME:
         raise InvalidInputError(
             f"a class is named by 1 to {LONGEST_CLASS_NAME} printable characters, not {text[:40]!r}"
         )

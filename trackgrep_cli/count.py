@@ -50,6 +50,8 @@ def count(
     min_size: filters.MinSize = None,
     max_size: filters.MaxSize = None,
     route: filters.Route = None,
+    classes: filters.Classes = None,
+    colours: filters.Colours = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the result as CSV.")] = False,
     as_json: JsonOption = False,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
@@ -73,6 +75,8 @@ def count(
         "min_size": min_size,
         "max_size": max_size,
         "route": route,
+        "classes": classes,
+        "colours": colours,
     }
     fields = without_unset(fields)
     with trackgrep.Archive(archive, db=db) as opened:

@@ -25,6 +25,15 @@ MaxSpeed = Annotated[float | None, _option("--max-speed", "N", "In picture diago
 MinSize = Annotated[float | None, _option("--min-size", "N", "A box's side, in diagonals.")]
 MaxSize = Annotated[float | None, _option("--max-size", "N", "A box's side, in diagonals.")]
 Route = Annotated[str | None, _option("--route", "NAME", "Only tracks on this route.")]
+Classes = Annotated[
+    list[str] | None, _option("--class", "NAME", "Of this class. Repeat it for any of several.")
+]
+Colours = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--colour", "--color", metavar="NAME", help="In this colour. Repeat it for all of several."
+    ),
+]
 
 
 def time_fields(

@@ -10,6 +10,7 @@ import typer
 
 import trackgrep
 from trackgrep_cli import filters
+from trackgrep_cli.matches import print_matches, say_what_was_missed
 from trackgrep_cli.options import (
     DEFAULT_ARCHIVE,
     ArchiveOption,
@@ -19,7 +20,7 @@ from trackgrep_cli.options import (
     parse_points,
     without_unset,
 )
-from trackgrep_cli.output import clock_time, counted, local_time, print_json, print_table, say
+from trackgrep_cli.output import clock_time, print_json, say
 
 commands = typer.Typer()
 
@@ -96,6 +97,8 @@ def search(
     min_size: filters.MinSize = None,
     max_size: filters.MaxSize = None,
     route: filters.Route = None,
+    classes: filters.Classes = None,
+    colours: filters.Colours = None,
     close_only: Annotated[
         bool, typer.Option("--close-only", help="Leave out matches beyond the tolerance.")
     ] = False,
@@ -137,6 +140,8 @@ def search(
         "min_size": min_size,
         "max_size": max_size,
         "route": route,
+        "classes": classes,
+        "colours": colours,
         "close_only": close_only,
         "offset": offset,
         "limit": limit,
@@ -153,7 +158,7 @@ def search(
         names = {match.camera for match in result.matches}
         zones = {name: opened.cameras.get(name).time_zone for name in names}
     _print_result(result, zones, has_sketch=path is not None or like is not None)
-    _say_what_was_missed(result.searched, is_by_date=bool(since or until or time_of_day))
+    say_what_was_missed(result.searched, is_by_date=bool(since or until or time_of_day))
 
 
 def _print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_sketch: bool) -> None:
@@ -168,32 +173,9 @@ def _print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_ske
         shown = "" if len(close) == result.total else f", of which {len(close):,} are shown"
         print(f"{result.total:,} {kind}{'es' if result.total > 1 else ''}{shown}:")
     if close:
-        _print_matches(close, zones, has_sketch)
+        print_matches(close, zones, has_sketch)
     if others:
         print("\nThe nearest others:")
-        _print_matches(others, zones, has_sketch)
+        print_matches(others, zones, has_sketch)
     if result.route:
         say(f'The sketch is on the route "{result.route}".')
-
-
-def _print_matches(matches: list[trackgrep.Match], zones: dict[str, str], has_sketch: bool) -> None:
-    columns: dict[str, list[object]] = {
-        "track": [match.track for match in matches],
-        "score": [f"{match.score:.2f}" if has_sketch else None for match in matches],
-        "camera": [match.camera if len(zones) > 1 else None for match in matches],
-        "video": [match.video for match in matches],
-        "start": [clock_time(match.start) for match in matches],
-        "end": [clock_time(match.end) for match in matches],
-        "time": [local_time(match.started_at, zones[match.camera]) for match in matches],
-        "source id": [match.source_id for match in matches],
-        "route": [match.route for match in matches],
-    }
-    shown = {name: cells for name, cells in columns.items() if any(cells)}
-    print_table(list(shown), zip(*shown.values(), strict=True))
-
-
-def _say_what_was_missed(searched: trackgrep.Searched, is_by_date: bool) -> None:
-    if searched.videos_failed:
-        say(f"Not searched: {counted(searched.videos_failed, 'video')} that could not be indexed.")
-    if is_by_date and searched.videos_undated:
-        say(f"Not searched: {counted(searched.videos_undated, 'video')} with no date.")

@@ -22,6 +22,7 @@ _NAMES = {
     "width": "width w bbwidth bboxwidth boxwidth",
     "height": "height h bbheight bboxheight boxheight",
     "route": "route",
+    "class": "classname class label classlabel objectclass category classid",
     "seen": "seen detected",
     "seconds": "seconds",
     "video": "video",
@@ -29,6 +30,7 @@ _NAMES = {
     "picture_size": "picturesize",
     "camera": "camera cameraid",
     "archive_id": "archiveid",
+    "source_id": "sourceid",
 }
 _GEOMETRIES = (
     ("left", "top", "right", "bottom"),
@@ -43,7 +45,7 @@ _UNIT = re.compile(r"[(\[]\s*(px|pixels?|#)\s*[)\]]|[ _](px|pixels?)$")
 def find_header(path: Path) -> tuple[Layout, dict[str, int]] | None:
     """The first line that names a position, with the place of each column that it names."""
     for layout in layouts(path):
-        columns = _meanings(layout.cells)
+        columns = meanings(layout.cells)
         if any(set(names) <= set(columns) for names in _GEOMETRIES):
             return layout, columns
     return None
@@ -60,7 +62,8 @@ def geometry_of(columns: dict[str, int]) -> tuple[str, ...]:
     return geometry
 
 
-def _meanings(cells: list[str]) -> dict[str, int]:
+def meanings(cells: list[str]) -> dict[str, int]:
+    """The place of each column that a header names."""
     names = [re.sub(r"[\W_]", "", _UNIT.sub("", cell.strip().lower())) for cell in cells]
     columns = {}
     for meaning, aliases in _NAMES.items():

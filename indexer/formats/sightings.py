@@ -1,5 +1,6 @@
 """What a track file holds, whatever its format, and the protocol of its reader."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,11 +9,14 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from trackcore.appearance import UNKNOWN, Appearance, checked_class
 from trackcore.arrays import Flags, Floats, Ints
 from trackcore.errors import InvalidInputError
 from trackcore.footage.clock import FrameClock
 from trackcore.store.tracks import NewTrack
 from trackcore.track import Trajectory
+
+_NO_CLASS = ("", "-1", "-", "nan", "na", "n/a", "#n/a", "null", "none")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +44,7 @@ class Sightings:
         frames: (n,) counted from 0, whatever the file counts from.
         boxes: (n, 4) left, top, right and bottom in pixels. A bare point is a box of no size.
         ids: None for detections that no tracker has joined yet.
+        classes: what each row's object is. A track takes the class of most of its rows.
         seconds: (n,) each row's time, where the file gives it.
         video: the video's name, where one file holds several.
         size, fps, start: the picture's width and height, the frame rate and the time of the first
@@ -51,6 +56,7 @@ class Sightings:
     boxes: Floats
     ids: Labels | None
     routes: Labels | None = None
+    classes: Labels | None = None
     seen: Flags | None = None
     seconds: Floats | None = None
     first_frame_number: int = 1
@@ -71,7 +77,9 @@ class Sightings:
             times = clock.times_of(self.frames[rows])
             source_id = self.ids.names[self.ids.codes[rows[0]]]
             trajectory = Trajectory(times, self.boxes[rows] / scale, seen)
-            yield NewTrack(trajectory, source_id, self._route(rows, source_id))
+            yield NewTrack(
+                trajectory, source_id, self._route(rows, source_id), self._appearance(rows)
+            )
 
     def _by_id_and_frame(self, ids: Labels) -> Ints:
         """The rows in order, without those that repeat another exactly."""
@@ -85,6 +93,13 @@ class Sightings:
             )
         return order[np.concatenate([[True], ~is_repeat])]
 
+    def _appearance(self, rows: Ints) -> Appearance:
+        if self.classes is not None:
+            for code, _ in Counter(self.classes.codes[rows].tolist()).most_common():
+                if name := class_in(self.classes.names[code]):
+                    return Appearance(name)
+        return UNKNOWN
+
     def _route(self, rows: Ints, source_id: str) -> str | None:
         if self.routes is None:
             return None
@@ -94,6 +109,11 @@ class Sightings:
                 f'track "{source_id}" has several routes ({", ".join(sorted(names))}); give it one'
             )
         return next(iter(names), None)
+
+
+def class_in(cell: str) -> str:
+    """The class that a cell names, or "" for the ways in which tools write that there is none."""
+    return "" if cell.strip().lower() in _NO_CLASS else checked_class(cell)
 
 
 class TrackFormat(Protocol):

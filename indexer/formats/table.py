@@ -20,7 +20,7 @@ from trackcore.spreadsheet import unescaped
 
 Fact = TypeVar("Fact")
 
-_TEXTS = ("track", "route", "seen", "video", "video_start", "picture_size", "camera")
+_TEXTS = ("track", "route", "class", "seen", "video", "video_start", "picture_size", "camera")
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)[.,]0+$")
 _NO_ID = ("", "-1")
 _NOT_SEEN = ("0", "false", "no")
@@ -106,6 +106,7 @@ class _Reading:
             boxes=table["box"],
             ids=_ids(labels.get("track"), table["frame"], first),
             routes=labels.get("route"),
+            classes=labels.get("class"),
             seen=~_is_among(labels["seen"], _NOT_SEEN) if "seen" in labels else None,
             seconds=table.get("seconds"),
             first_frame_number=first,
@@ -117,11 +118,11 @@ class _Reading:
 
 
 def _encode(cells: Sequence[str], known: dict[str, int]) -> Ints:
-    code_of = {cell: known.setdefault(_text(cell), len(known)) for cell in dict.fromkeys(cells)}
+    code_of = {cell: known.setdefault(cell_text(cell), len(known)) for cell in dict.fromkeys(cells)}
     return np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
 
 
-def _text(cell: str) -> str:
+def cell_text(cell: str) -> str:
     """pandas writes 7.0 for the id 7 when the column has a gap."""
     return unescaped(_WHOLE_NUMBER.sub(r"\1", cell.strip()))
 

@@ -1,11 +1,14 @@
 """Turning imported detections, which have no ids, into tracks."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from indexer.appearance.owners import voted_classes
 from indexer.detect.protocol import Detections
-from indexer.formats.sightings import Sightings
+from indexer.formats.sightings import Sightings, class_in
 from indexer.settings import Settings
 from indexer.track import TRACKERS
+from trackcore.appearance import Appearance
 from trackcore.errors import InvalidInputError
 from trackcore.footage.clock import FrameClock
 from trackcore.store.tracks import NewTrack
@@ -21,6 +24,18 @@ def tracked(rows: Sightings, size: tuple[int, int], clock: FrameClock) -> list[N
     order = np.argsort(rows.frames, kind="stable")
     frames, firsts = np.unique(rows.frames[order], return_index=True)
     boxes = np.split(rows.boxes[order] / np.tile(size, 2), firsts[1:])
-    found = [Detections(*each) for each in zip(clock.times_of(frames).tolist(), boxes, strict=True)]
+    classes = np.split(_classes(rows)[order], firsts[1:])
+    found = [
+        Detections(time, own, classes=names.tolist() if rows.classes else None)
+        for time, own, names in zip(clock.times_of(frames).tolist(), boxes, classes, strict=True)
+    ]
     trajectories = TRACKERS.build(Settings().tracker).track(found, size[0] / size[1])
-    return [NewTrack(one) for one in sorted(trajectories, key=lambda one: one.times[0])]
+    trajectories.sort(key=lambda one: one.times[0])
+    named = zip(trajectories, voted_classes(trajectories, found), strict=True)
+    return [NewTrack(trajectory, appearance=Appearance(name)) for trajectory, name in named]
+
+
+def _classes(rows: Sightings) -> NDArray[np.object_]:
+    if rows.classes is None:
+        return np.full(len(rows.frames), "", object)
+    return np.array(list(map(class_in, rows.classes.names)), object)[rows.classes.codes]

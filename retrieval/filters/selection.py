@@ -14,6 +14,7 @@ from retrieval.results import Searched
 from retrieval.spans import Spans
 from retrieval.view import CameraView
 from trackcore.arrays import Ints
+from trackcore.errors import NotFoundError
 
 
 class Selection:
@@ -45,13 +46,17 @@ class Selection:
         return searched.model_copy(update={"hours": round(seconds / 3600, 6)})
 
     def possible(self, section: Section) -> Bits:
-        """The tracks that exist, are on the route, and come near every area and line."""
+        """The tracks that exist, have the route, class and colours, and come near each place."""
         bits = section.alive.copy()
         for condition in self._conditions:
             for nearby in condition.nearby(section.shard):
                 bits &= nearby
         if self._route is not None:
             bits &= bits_of(self._view.routes.of_every_track(section.shard) == self._route)
+        if self._filters.classes:
+            bits &= self._view.classes.members(section.shard, self._filters.classes)
+        for colour in self._filters.colours:
+            bits &= section.shard.coloured(colour)
         if len(self._left_out):
             bits &= ~bits_at(section.shard.rows_of(self._left_out), len(section.shard))
         return bits
@@ -105,3 +110,23 @@ class Selection:
                 fits = (values >= (least or 0)) & (values <= (np.inf if most is None else most))
                 rows = rows[np.flatnonzero(fits)]
         return rows
+
+
+def check_known(filters: Filters, views: Sequence[CameraView]) -> None:
+    """Refuse a filter that could only come back empty, which would read as "there was none"."""
+    if not (filters.classes or filters.colours):
+        return
+    known = sorted({name for view in views for name in view.classes.names})
+    for name in filters.classes:
+        if not known:
+            raise NotFoundError(
+                f'no class "{name}": no track here has a class yet; label some and run '
+                "`trackgrep train classifier`, or index with `--detector neural`"
+            )
+        if name not in known:
+            raise NotFoundError(f'no class "{name}" here; there are: {", ".join(known)}')
+    if filters.colours and not any(s.shard.has_colours for v in views for s in v.sections):
+        raise NotFoundError(
+            "no track here has colours; they come from indexing footage that is in colour, "
+            "not from grey or infrared footage or from imported tracks"
+        )

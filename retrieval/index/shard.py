@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from retrieval.index.bundle import Bundle
-from retrieval.index.grid import Grid
+from retrieval.index.grid import Bits, Grid
 from retrieval.index.paths import Paths
+from trackcore.appearance import COLOURS
 from trackcore.arrays import Ints
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Shard:
         starts, ends: seconds on the track's own clock.
         speeds, sizes: as `Query` defines them.
         imported_routes: places in `imported_names`, or -1.
+        classes: places in `class_names`, or -1, for the class that each was stored with.
         later_rows, later_video_ids, later_offsets: each segment after a track's first, by row.
     """
 
@@ -52,6 +54,8 @@ class Shard:
         self.starts, self.ends = arrays["starts"], arrays["ends"]
         self.speeds, self.sizes = arrays["speeds"], arrays["sizes"]
         self.imported_routes = arrays["imported_routes"]
+        self.class_names: list[str] = bundle.facts["class_names"]
+        self.classes = arrays["classes"]
         self.later_rows, self.later_offsets = arrays["later_rows"], arrays["later_offsets"]
         self.later_video_ids = arrays["later_video_ids"]
         self.traces, self.outlines = (
@@ -82,6 +86,17 @@ class Shard:
     def source_id(self, row: int) -> str | None:
         first, end = self.bundle.arrays["source_offsets"][row : row + 2].tolist()
         return self.bundle.arrays["source_text"][first:end].tobytes().decode() or None
+
+    def colours_of(self, row: int) -> list[str]:
+        return [COLOURS[n] for n in self.bundle.arrays["colours"][row].tolist() if n >= 0]
+
+    def coloured(self, colour: str) -> Bits:
+        """The tracks that have this among their main colours."""
+        return self.bundle.arrays["colour_bits"][COLOURS.index(colour)]
+
+    @cached_property
+    def has_colours(self) -> bool:
+        return bool(self.bundle.arrays["colour_bits"].any())
 
     def handovers(self, row: int) -> list[tuple[int, float]]:
         """As `Track.handovers`."""
