@@ -1,0 +1,20 @@
+"""The tracks that stand for a camera when something is learnt from it."""
+
+import math
+
+import numpy as np
+
+from trackcore.arrays import Ints
+
+_GROWTH = 1.25
+"""A camera with more tracks than the sample holds is sampled anew when it has grown this much."""
+
+
+def sampled(ids: Ints, size: int) -> Ints:
+    """At most `size` of these rising ids, in order. Always the same ones."""
+    steps = int(math.log(max(len(ids) / size, 1), _GROWTH))
+    return ids[np.sort(shuffled(min(len(ids), int(size * _GROWTH**steps)))[:size])]
+
+
+def shuffled(count: int) -> Ints:
+    return np.random.default_rng(0).permutation(count)

@@ -1,0 +1,1 @@
+"""Ranking a camera's tracks by how unlike its others they are."""

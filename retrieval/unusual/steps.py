@@ -1,0 +1,120 @@
+"""Tracks as the steps of their outlines: where each step is, and how the track moves there."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from retrieval.index.grid import CELL
+from retrieval.index.paths import STEP, UNIT, offsets_of
+from retrieval.index.shard import Shard
+from trackcore.arrays import Floats, Ints
+from trackcore.maths.kernel import kernel
+
+HEADINGS = 12
+FEWEST_STEPS = 4
+"""A shorter track went nowhere, and is most often a flicker. It is neither judged nor learnt."""
+_PACE_REACH = 2
+"""Speed and heading are measured over this many steps on either side, to see through jitter."""
+_TURN_REACH = 4
+_SHORTEST_SECONDS = 1e-6
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Steps:
+    """Track i has the steps from `offsets[i]` to `offsets[i + 1]`.
+
+    Attributes:
+        counts, sizes: for each track, its number of steps and its size as `Filters` defines it.
+        places: (n, 2) in picture diagonals.
+        times: (n, 2) when each step starts and ends, in seconds from its track's start.
+        log_speeds: of picture diagonals a second.
+        headings: (n, 3) of the step, of the way to it and of the way on; each below `HEADINGS`.
+    """
+
+    counts: Ints
+    sizes: Floats
+    places: Floats
+    times: Floats
+    log_speeds: Floats
+    headings: Ints
+
+    @classmethod
+    def of(cls, shard: Shard, rows: Ints) -> Self:
+        outlines = shard.outlines
+        counts = outlines.sizes(rows) - 1
+        total = int(counts.sum())
+        places, times = np.empty((2, total, 2), np.float32)
+        log_speeds, headings = np.empty(total, np.float32), np.empty((total, 3), np.uint8)
+        given = (outlines.points, outlines.times, outlines.offsets, rows)
+        _measure(*given, places, times, log_speeds, headings)
+        return cls(counts, shard.sizes[rows], places, times, log_speeds, headings)
+
+    @classmethod
+    def concatenate(cls, pieces: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in pieces]) for f in fields(cls)))
+
+    @property
+    def offsets(self) -> Ints:
+        return offsets_of(self.counts)
+
+    @property
+    def seconds(self) -> Floats:
+        return np.maximum(self.times[:, 1] - self.times[:, 0], _SHORTEST_SECONDS)
+
+    def mean_places(self) -> Floats:
+        """(tracks, 2) over time, as a track's size is."""
+        firsts, seconds = self.offsets[:-1], self.seconds
+        sums = [np.add.reduceat(axis * seconds, firsts) for axis in self.places.T]
+        return np.column_stack(sums) / np.add.reduceat(seconds, firsts)[:, None]
+
+
+def moving(shard: Shard, rows: Ints) -> Ints:
+    return rows[shard.outlines.sizes(rows) > FEWEST_STEPS]
+
+
+def grid_shape(extent: Floats) -> tuple[int, int]:
+    """How many cells down and across cover a picture that is `extent` wide and high."""
+    across, down = (extent / CELL + 0.01).astype(int).tolist()
+    return down + 1, across + 1
+
+
+def cells_of(places: Floats, shape: Sequence[int]) -> Ints:
+    """The cell of each place in a grid of this shape, counted row by row."""
+    across, down = (places * np.float32(1 / CELL)).astype(np.int32).T
+    return down * shape[1] + across
+
+
+@kernel
+def _measure(
+    points: Ints,
+    clock: Floats,
+    offsets: Ints,
+    rows: Ints,
+    places: Floats,
+    times: Floats,
+    log_speeds: Floats,
+    headings: Ints,
+) -> None:
+    n = 0
+    for row in rows:
+        first, last = offsets[row], offsets[row + 1] - 1
+        for i in range(first, last):
+            for axis in range(2):
+                places[n, axis] = (float(points[i, axis]) + points[i + 1, axis]) * (UNIT / 2)
+                times[n, axis] = clock[i + axis]
+            before, after = max(i - _PACE_REACH, first), min(i + 1 + _PACE_REACH, last)
+            seconds = max(clock[after] - clock[before], _SHORTEST_SECONDS)
+            log_speeds[n] = math.log((after - before) * STEP / seconds)
+            headings[n, 0] = _heading(points, before, after)
+            headings[n, 1] = _heading(points, max(i + 1 - _TURN_REACH, first), i + 1)
+            headings[n, 2] = _heading(points, i, min(i + _TURN_REACH, last))
+            n += 1
+
+
+@kernel
+def _heading(points: Ints, start: int, end: int) -> int:
+    dx, dy = float(points[end, 0]) - points[start, 0], float(points[end, 1]) - points[start, 1]
+    return round(math.atan2(dy, dx) * (HEADINGS / math.tau)) % HEADINGS
