@@ -7,7 +7,7 @@ from indexer.appearance import similarity, surfaces
 from indexer.appearance.cutouts import SIDE
 from trackcore.arrays import Flags, Floats
 
-_FORMAT = b"\x01"
+WEIGHTS = np.array([1.0] * 14 + [0.5] * 48)
 _OUTSIDE_LIGHTNESS = -50
 
 
@@ -23,11 +23,12 @@ def features_of(lab: Floats, own: Flags, extents: Floats) -> Floats:
 
 
 def pack(features: Floats) -> bytes:
-    return _FORMAT + features.astype("<f2").tobytes()
+    return features.astype("<f2").tobytes()
 
 
 def unpack(packed: bytes) -> Floats:
-    return np.frombuffer(packed, "<f2", offset=len(_FORMAT)).astype(np.float64)
+    """(n, d) from the packed features of n tracks, end to end."""
+    return np.frombuffer(packed, "<f2").reshape(-1, len(WEIGHTS)).astype(np.float64)
 
 
 def _shape(own: Flags, pixel: Floats) -> list[float]:

@@ -41,13 +41,13 @@ class ClassMap:
             bits |= self._members[shard, name]
         return bits
 
-    def counts(self) -> dict[str | None, int]:
+    def counts(self) -> Counter[str | None]:
         """How many tracks each class has, and how many have none."""
         counts = np.zeros(len(self.names) + 1, np.int64)
         for section in self._sections:
             numbers = self._every(section.shard)[rows_of(section.alive)]
             counts += np.bincount(numbers, minlength=len(counts))
-        return dict(zip([*self.names, None], counts.tolist(), strict=True))
+        return Counter(dict(zip([*self.names, None], counts.tolist(), strict=True)))
 
     def label_counts(self) -> Counter[str]:
         groups = (group for group in self._later.groups if group.source == "label")
@@ -70,7 +70,7 @@ class ClassMap:
         return self._of_every_track[shard]
 
 
-def colour_counts(sections: list[Section]) -> dict[str, int]:
+def colour_counts(sections: list[Section]) -> Counter[str]:
     """How many tracks have each colour that any has."""
     counts = {
         colour: sum(
@@ -78,4 +78,4 @@ def colour_counts(sections: list[Section]) -> dict[str, int]:
         )
         for colour in COLOURS
     }
-    return {colour: count for colour, count in counts.items() if count}
+    return +Counter(counts)

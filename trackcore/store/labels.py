@@ -88,7 +88,8 @@ def save(db: Connection, classes: Mapping[Track, str]) -> None:
 
 def clear(db: Connection, track_ids: Sequence[int]) -> None:
     of_track = labels.c.track_id == bindparam("track")
-    db.execute(delete(labels).where(of_track), [{"track": each} for each in track_ids])
+    if track_ids:
+        db.execute(delete(labels).where(of_track), [{"track": each} for each in track_ids])
 
 
 def forget_lost(db: Connection, camera_id: int) -> int:

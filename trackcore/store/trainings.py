@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 from trackcore.arrays import Ints
-from trackcore.store.schema import Id, metadata, required
+from trackcore.store.schema import Id, metadata, required, tracks
 
 trainings = Table(
     "trainings",
@@ -100,10 +100,22 @@ def add_predictions(
     db.execute(insert(predictions), [common | row for row in rows or [nothing]])
 
 
-def last_judged(db: Connection, training_id: int | None) -> int:
+def last_judged(db: Connection, training_id: int) -> int:
     """The track id up to which this training has been applied."""
     own = predictions.c
     return db.scalar(select(func.max(own.last_track_id)).where(own.training_id == training_id)) or 0
+
+
+def behind(db: Connection) -> dict[int, int]:
+    """The latest training of each camera that has tracks which it has not been applied to."""
+    latest = select(trainings.c.camera_id, func.max(trainings.c.id)).group_by(trainings.c.camera_id)
+    newest = select(func.coalesce(func.max(tracks.c.id), 0))
+    return {
+        camera_id: training_id
+        for camera_id, training_id in db.execute(latest).all()
+        if db.execute(newest.where(tracks.c.camera_id == camera_id)).scalar_one()
+        > last_judged(db, training_id)
+    }
 
 
 def predicted(db: Connection, training_id: int | None) -> dict[str, Ints]:

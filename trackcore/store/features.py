@@ -1,0 +1,53 @@
+"""Tracks as classifiers read them: their features and stored class, without their points."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
+
+from trackcore.store.schema import segments, tracks, videos
+
+_BATCH = 5000
+
+
+class Described(NamedTuple):
+    track_id: int
+    class_name: str | None
+    features: bytes | None
+    imported: bool
+
+
+def of_camera(db: Connection, camera_id: int, after_id: int) -> Iterator[Sequence[Described]]:
+    """In batches, by rising id."""
+    own = segments.c.track_id == tracks.c.id
+    imported = select(videos.c.imported).join(segments).where(own).limit(1).scalar_subquery()
+    rows = db.execute(
+        select(*tracks.c["id", "class_name", "features"], imported)
+        .where(*_newer(camera_id, after_id))
+        .order_by(tracks.c.id)
+        .execution_options(yield_per=_BATCH)
+    )
+    return ([Described(*row) for row in batch] for batch in rows.partitions())
+
+
+def unmeasured(db: Connection, camera_id: int, after_id: int) -> dict[int, list[int]]:
+    """For each video with footage, the ids of its tracks that have boxes but no features."""
+    rows = db.execute(
+        select(segments.c.video_id, tracks.c.id)
+        .select_from(videos.join(segments).join(tracks))
+        .where(videos.c.camera_id == camera_id, videos.c.has_footage, *_newer(camera_id, after_id))
+        .where(tracks.c.features.is_(None), tracks.c.size > 0)
+    )
+    found: dict[int, list[int]] = {}
+    for video_id, track_id in rows:
+        found.setdefault(video_id, []).append(track_id)
+    return found
+
+
+def save(db: Connection, features: Mapping[int, bytes]) -> None:
+    if rows := [{"track": track_id, "features": own} for track_id, own in features.items()]:
+        db.execute(update(tracks).where(tracks.c.id == bindparam("track")), rows)
+
+
+def _newer(camera_id: int, after_id: int) -> list[ColumnElement[bool]]:
+    return [tracks.c.camera_id == camera_id, tracks.c.id > after_id]

@@ -1,0 +1,62 @@
+"""What is said of a camera's classes. The command line and the web API print these as they are."""
+
+from pydantic import Field
+
+from retrieval.results import Answer
+
+
+class ClassCount(Answer):
+    name: str
+    tracks: int
+    labelled: int = Field(description="How many of them a person has labelled.")
+
+
+class ColourCount(Answer):
+    name: str
+    tracks: int
+
+
+class LostLabel(Answer):
+    """A label that finds no track since its video was indexed again or removed."""
+
+    class_name: str
+    video: str | None = Field(description="Null if the video has been removed.")
+    seconds: float
+    x: float
+    y: float
+
+
+class TrainedClassifier(Answer):
+    name: str
+    accuracy: float
+
+
+class ClassList(Answer):
+    """A camera's classes and colours, the commonest first."""
+
+    camera: str
+    classes: list[ClassCount]
+    unclassified: int
+    colours: list[ColourCount]
+    lost_labels: list[LostLabel]
+    classifier: TrainedClassifier | None
+    classifiers: list[str] = Field(description="Those that can be trained, the default first.")
+
+
+class ClassScore(Answer):
+    name: str
+    examples: int
+    accuracy: float = Field(description="The share of its examples that were recognised.")
+
+
+class ClassifierReport(Answer):
+    """How a training went. Each example is judged by a classifier that did not learn from it."""
+
+    camera: str
+    classifier: str
+    accuracy: float
+    examples: int
+    classes: list[ClassScore]
+    left_out: list[str] = Field(description="Classes with too few examples to learn from.")
+    classified: int = Field(description="Tracks without a label that were given a class.")
+    without_footage: int = Field(description="Tracks that have no box in footage within reach.")

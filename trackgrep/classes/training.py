@@ -1,0 +1,160 @@
+"""Training a camera's classifier, and applying it to tracks that come later."""
+
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer.appearance.features import unpack
+from indexer.classify import CLASSIFIERS
+from indexer.classify.fitting import Fitted, built, held_out
+from indexer.classify.protocol import Classifier
+from indexer.classify.sampling import folds
+from trackcore.arrays import Flags, Ints
+from trackcore.camera import Camera
+from trackcore.errors import FootageError, NotFoundError
+from trackcore.store import features, labels, locations, revisions, scans, tracks, trainings, videos
+from trackcore.store.database import Store
+from trackcore.store.trainings import Training
+from trackgrep.classes.examples import Examples, check_labels
+from trackgrep.classes.models import ClassifierReport, ClassScore
+
+OnProgress = Callable[[float], None]
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Verdicts:
+    """The tracks of each class, among all up to an id, and how many could not be judged."""
+
+    track_ids: dict[str, Ints]
+    last_track_id: int
+    without_features: int
+
+
+def train(
+    store: Store, camera: Camera, choice: str | Classifier, on_progress: OnProgress
+) -> ClassifierReport:
+    """Nothing changes for searches until the last step, which is one transaction."""
+    classifier = built(choice)
+    with store.reading() as db:
+        check_labels(db, camera)
+    _measure(store, camera.id, 0, lambda share: on_progress(share / 2))
+    with store.reading() as db:
+        examples = Examples.read(db, camera)
+    is_right = _validated(classifier, examples, lambda share: on_progress(0.5 + share * 0.4))
+    training = Training(
+        choice if isinstance(choice, str) else CLASSIFIERS.describe(type(classifier)),
+        float(is_right.mean()),
+        examples.classes,
+        b"".join(examples.features),
+        examples.overruled,
+    )
+    verdicts = _judged(store, camera.id, 0, classifier, training)
+    on_progress(1.0)
+    with store.writing() as db:
+        _save(db, trainings.replace(db, camera.id, training), verdicts)
+        labelled = list(labels.of_camera(db, camera.id))
+    classes = np.array(examples.classes)
+    return ClassifierReport(
+        camera=camera.name,
+        classifier=training.classifier,
+        accuracy=training.accuracy,
+        examples=len(classes),
+        classes=[
+            ClassScore(name=name, examples=count, accuracy=is_right[classes == name].mean())
+            for name, count in zip(*np.unique(classes, return_counts=True), strict=True)
+        ],
+        left_out=examples.left_out,
+        classified=sum(int((~np.isin(ids, labelled)).sum()) for ids in verdicts.track_ids.values()),
+        without_footage=verdicts.without_features,
+    )
+
+
+def catch_up(store: Store, camera_id: int, training_id: int) -> None:
+    """Classify the tracks that are newer than a training, by fitting its examples again."""
+    with store.reading() as db:
+        training, after_id = trainings.get(db, training_id), trainings.last_judged(db, training_id)
+    # An archive must not name code to run, so a user's own classifier has to be trained again.
+    if training.classifier not in CLASSIFIERS.classes:
+        return
+    _measure(store, camera_id, after_id, lambda _: None)
+    verdicts = _judged(store, camera_id, after_id, built(training.classifier), training)
+    with store.writing() as db:
+        is_current = trainings.latest_id(db, camera_id) == training_id
+        if is_current and trainings.last_judged(db, training_id) == after_id:
+            _save(db, training_id, verdicts)
+
+
+def _measure(store: Store, camera_id: int, after_id: int, on_progress: OnProgress) -> None:
+    """Read the footage of the tracks that have no features. What is measured is kept."""
+    with store.reading() as db:
+        waiting = features.unmeasured(db, camera_id, after_id)
+    total, done = sum(map(len, waiting.values())), 0
+    for video_id, track_ids in waiting.items():
+        measured = {}
+        with suppress(NotFoundError, FootageError):  # The report counts the tracks left without.
+            for count, (track_id, own) in enumerate(_revisited(store, video_id, track_ids)):
+                on_progress((done + count) / total)
+                measured |= {track_id: own} if own else {}
+        done += len(track_ids)
+        if measured:
+            with store.writing() as db:
+                features.save(db, measured)
+
+
+def _revisited(
+    store: Store, video_id: int, track_ids: list[int]
+) -> Iterator[tuple[int, bytes | None]]:
+    from indexer.appearance.revisiting import features_in  # Indexed tracks need no decoder.
+
+    with store.reading() as db:
+        video = videos.get(db, video_id)
+        footage = scans.footage(db, video, locations.file_of(db, video))
+        found = tracks.with_ids(db, track_ids).values()
+    own = {track.id: track.segment_in(video_id).trajectory for track in found}
+    order = sorted(own, key=lambda track_id: own[track_id].times[0])
+    return zip(order, features_in(footage, [own[track_id] for track_id in order]), strict=True)
+
+
+def _validated(classifier: Classifier, examples: Examples, on_progress: OnProgress) -> Flags:
+    """Whether each example is recognised when it is held out."""
+    classes = np.unique(examples.classes, return_inverse=True)[1]
+    rounds, is_right = folds(classes, _FOLDS), np.zeros(len(classes), bool)
+    rows = unpack(b"".join(examples.features))
+    for done, (held, found) in enumerate(held_out(classifier, rows, classes, rounds), 1):
+        is_right[held] = found == classes[held]
+        on_progress(done / len(rounds))
+    return is_right
+
+
+def _judged(
+    store: Store, camera_id: int, after_id: int, classifier: Classifier, training: Training
+) -> _Verdicts:
+    """Labelled tracks are judged too, so that one whose label is cleared still has a class."""
+    names, classes = np.unique(training.example_classes, return_inverse=True)
+    fitted = Fitted(classifier, unpack(training.example_features), classes)
+    ids, found, without = [np.empty(0, int)], [np.empty(0, int)], 0
+    with store.reading() as db:
+        last_track_id = revisions.current(db).last_track_id
+        for batch in features.of_camera(db, camera_id, after_id):
+            due = [track for track in batch if _is_open(track, training.overruled_classes)]
+            measured = {track.track_id: track.features for track in due if track.features}
+            without += len(due) - len(measured)
+            if measured:
+                ids.append(np.array(list(measured)))
+                found.append(fitted.predict(unpack(b"".join(measured.values()))))
+    every, verdicts = np.concatenate(ids), np.concatenate(found)
+    by_name = {str(names[number]): every[verdicts == number] for number in np.unique(verdicts)}
+    return _Verdicts(by_name, last_track_id, without)
+
+
+def _is_open(track: features.Described, overruled: Container[str]) -> bool:
+    return track.class_name is None or (not track.imported and track.class_name in overruled)
+
+
+def _save(db: Connection, training_id: int, verdicts: _Verdicts) -> None:
+    trainings.add_predictions(db, training_id, verdicts.last_track_id, verdicts.track_ids)
