@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -18,6 +16,7 @@ from trackgrep_cli.options import (
     without_unset,
 )
 from trackgrep_cli.output import counted, print_json, print_table, say
+from trackgrep_cli.progress import share_bar
 
 commands = typer.Typer()
 
@@ -42,7 +41,7 @@ def classifier(
     Label at least three tracks in each of two classes first: in the page, or with `trackgrep
     classes`. The accuracy is cross-validated. Tracks that are added later are classified too.
     """
-    with trackgrep.Archive(archive, db=db) as opened, _progress_bar() as show:
+    with trackgrep.Archive(archive, db=db) as opened, share_bar("training") as show:
         chosen = without_unset({"classifier": name})
         report = opened.classes.train(camera, on_progress=show, **chosen)
     if as_json:
@@ -64,14 +63,3 @@ def _print_report(report: trackgrep.ClassifierReport) -> None:
         say(f"With under {_RELIABLE_EXAMPLES} examples of a class, its accuracy is a rough guess.")
     if ":" in report.classifier:
         say("Your own classifier is not stored; train it again for tracks that are added later.")
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("training", total=1)
-        yield lambda share: bar.update(task, completed=share)

@@ -130,12 +130,16 @@ class Classes:
 
     def catch_up(self) -> None:
         """Give a class to the new tracks of each camera that has a classifier."""
-        with self._store.reading() as db:
-            behind = trainings.behind(db)
-        for camera_id, training_id in behind.items():
-            from trackgrep.classes.training import catch_up
+        catch_up(self._store)
 
-            catch_up(self._store, camera_id, training_id)
+
+def catch_up(store: Store) -> None:
+    with store.reading() as db:
+        behind = trainings.behind(db)
+    for camera_id, training_id in behind.items():
+        from trackgrep.classes.training import classify_newer
+
+        classify_newer(store, camera_id, training_id)
 
 
 def _each(track_ids: int | Iterable[int]) -> list[int]:

@@ -74,7 +74,7 @@ def train(
     )
 
 
-def catch_up(store: Store, camera_id: int, training_id: int) -> None:
+def classify_newer(store: Store, camera_id: int, training_id: int) -> None:
     """Classify the tracks that are newer than a training, by fitting its examples again."""
     with store.reading() as db:
         training, after_id = trainings.get(db, training_id), trainings.last_judged(db, training_id)
