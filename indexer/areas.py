@@ -5,8 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from indexer.boxes import centres
+from indexer.travel import travels
 from trackcore.arrays import Flags, Floats, Pixels
 from trackcore.camera import Area
+from trackcore.track import Trajectory
 
 
 def outside(points: Floats, areas: Sequence[Area]) -> Flags:
@@ -19,6 +22,16 @@ def outside(points: Floats, areas: Sequence[Area]) -> Flags:
         ],
         bool,
     )
+
+
+def screened(
+    trajectory: Trajectory, areas: Sequence[Area], aspect: float, video_seconds: float
+) -> Trajectory | None:
+    """The part of it outside the areas, if that still gets anywhere."""
+    if not areas:
+        return trajectory
+    rest = trajectory[outside(centres(trajectory.boxes), areas)]
+    return rest if travels(rest, aspect, video_seconds) else None
 
 
 def mask_of(areas: Sequence[Area], width: int, height: int) -> Pixels:

@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -13,10 +14,12 @@ from indexer.appearance.glimpses import Onlooker
 from indexer.appearance.owners import checked_classes, voted_classes
 from indexer.areas import outside
 from indexer.boxes import centres
-from indexer.detect import DETECTORS
 from indexer.detect.protocol import Detections, Detector, Scene
+from indexer.motion.course import Course
+from indexer.motion.layout import Motion
+from indexer.motion.steadier import Steadier, UnforeseenMotionError
 from indexer.settings import Settings
-from indexer.survey import Survey
+from indexer.survey import Survey, survey
 from indexer.track import TRACKERS
 from indexer.track.protocol import Tracker
 from trackcore.appearance import Appearance
@@ -29,14 +32,14 @@ from trackcore.footage.reader import Footage
 from trackcore.track import Trajectory
 
 CHUNK_SECONDS = 300.0
+UNDIVIDED_SECONDS = 120.0
 OVERLAP_SECONDS = 8.0
 BREAK_SECONDS = 5.0
 """A longer gap between frames is a break in the recording, which ends every track."""
 
-_UNDIVIDED_SECONDS = 120.0
 _FARTHEST_FRACTIONS = 3.0
 _TRIAL_FRAMES = 100
-_PROGRESS_FRAMES = 50
+_PROGRESS_SECONDS = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,7 @@ class ChunkTracks:
     """All that was followed in a chunk, also what stood still: it may move in the next one.
 
     Attributes:
+        aspect: that of the video's own picture, on which the trajectories lie.
         appearances: one for each trajectory.
     """
 
@@ -60,12 +64,13 @@ class ChunkTracks:
     trajectories: list[Trajectory]
     damaged_frames: int = 0
     appearances: Sequence[Appearance] = ()
+    course: Course = field(default_factory=Course)
 
 
 def plan_chunks(clock: FrameClock) -> list[Chunk]:
     """Overlapping spans of equal length, in an even number so that two workers finish together."""
     seconds = clock.seconds
-    if seconds <= _UNDIVIDED_SECONDS:
+    if seconds <= UNDIVIDED_SECONDS:
         return [Chunk(0.0, seconds)]
     length = seconds / (2 * math.ceil(seconds / (2 * CHUNK_SECONDS)))
     with_frames = np.unique(clock.times_of(np.arange(len(clock))) // length).tolist()
@@ -90,34 +95,77 @@ def track_chunk(
         on_progress: called now and then with the share of the chunk that is done.
     """
     cv2.setNumThreads(1)
-    scene = Scene(surveys[0], surveys[1:], ignored_areas)
-    follower = _Follower(footage, chunk, scene, settings, on_progress)
-    found, trajectories = follower.follow()
-    appearances = follower.describe(found, trajectories)
-    follower.report(1.0)
-    return ChunkTracks(chunk, follower.aspect, trajectories, len(follower.damaged), appearances)
+    progress = _Progress(chunk, on_progress)
+    try:
+        scene = _scene(surveys, ignored_areas)
+        tracks = _Follower(footage, chunk, scene, settings, progress).follow()
+    except UnforeseenMotionError:
+        own = survey(footage, thorough=True, on_frame=lambda: progress.report(0))
+        scene = _scene([own, *surveys[1:]], ignored_areas)
+        tracks = _Follower(footage, chunk, scene, settings, progress).follow()
+    progress.report(1.0)
+    return tracks
+
+
+def _scene(surveys: Sequence[Survey], ignored_areas: Sequence[Area]) -> Scene:
+    """A panorama is a picture of its own, on which neither neighbours nor areas can be laid."""
+    own, *others = surveys
+    if own.stage.motion == Motion.PANNING:
+        return Scene(own)
+    views = [each for each in others if each.stage.motion in (Motion.STILL, Motion.SHAKING)]
+    return Scene(own, views, ignored_areas)
+
+
+class _Progress:
+    """Never goes back, and speaks up often enough that a slow detector is not taken to hang."""
+
+    def __init__(self, chunk: Chunk, on_progress: Callable[[float], None] | None) -> None:
+        self._chunk, self._on_progress = chunk, on_progress
+        self._done, self._reported_at = 0.0, -math.inf
+
+    def reach(self, frame: Frame) -> None:
+        if time.monotonic() > self._reported_at + _PROGRESS_SECONDS:
+            start, end = self._chunk.start, self._chunk.end
+            self.report((frame.time - start) / (end - start or 1))
+
+    def report(self, share: float) -> None:
+        self._done, self._reported_at = max(self._done, share), time.monotonic()
+        if self._on_progress:
+            self._on_progress(self._done)
 
 
 class _Follower:
     """Follows a chunk on the usual keyframes, and starts again on more if its objects are fast."""
 
     def __init__(
-        self,
-        footage: Footage,
-        chunk: Chunk,
-        scene: Scene,
-        settings: Settings,
-        on_progress: Callable[[float], None] | None,
+        self, footage: Footage, chunk: Chunk, scene: Scene, settings: Settings, progress: _Progress
     ) -> None:
-        self.aspect = footage.width / footage.height
-        self.damaged: set[int] = set()
-        self._footage, self._chunk, self._scene = footage, chunk, scene
-        self._detector: Detector = DETECTORS.build(settings.detector)
+        self._footage, self._chunk, self._scene, self._progress = footage, chunk, scene, progress
+        self._aspect = scene.survey.stage.aspect
+        self._detector: Detector = settings.build_detector()
         self._tracker: Tracker = TRACKERS.build(settings.tracker)
-        self._on_progress, self._done = on_progress, 0.0
-        self._onlooker = Onlooker(scene.survey)
+        if scene.survey.roams and getattr(self._detector, "needs_scenery", False):
+            raise InvalidInputError(
+                "the camera travels or cuts between shots, so it has no scenery to subtract; "
+                "index it with --detector frame-difference or neural"
+            )
+        self._start_over()
 
-    def follow(self) -> tuple[list[Detections], list[Trajectory]]:
+    def follow(self) -> ChunkTracks:
+        found, trajectories = self._followed_closely_enough()
+        looks = self._onlooker.describe(trajectories, self._aspect)
+        names = voted_classes(trajectories, found)
+        looks = [replace(look, class_name=name) for look, name in zip(looks, names, strict=True)]
+        damaged, course = len(self._steadier.damaged), self._steadier.course
+        return ChunkTracks(self._chunk, self._aspect, trajectories, damaged, looks, course)
+
+    def _start_over(self) -> None:
+        # The chunks of a long video have to agree on one picture, so none may ask for another.
+        is_alone = self._footage.clock.seconds <= UNDIVIDED_SECONDS
+        self._steadier = Steadier(self._footage, self._scene.survey, may_object=is_alone)
+        self._onlooker = Onlooker(self._scene.survey)
+
+    def _followed_closely_enough(self) -> tuple[list[Detections], list[Trajectory]]:
         usual, more = (
             keyframes.choose_keyframes(self._footage, self._chunk.start, self._chunk.end, seconds)
             for seconds in (keyframes.USUAL_SECONDS, keyframes.FAST_SECONDS)
@@ -129,42 +177,27 @@ class _Follower:
         for count in (_TRIAL_FRAMES, None) if len(usual) > 3 * _TRIAL_FRAMES else (None,):
             found += itertools.islice(stream, count)
             trajectories = self._tracked(found)
-            if keyframes.are_fast(trajectories, self.aspect):
+            if keyframes.are_fast(trajectories, self._aspect):
                 stream.close()
-                self._onlooker = Onlooker(self._scene.survey)
+                self._start_over()
                 return self._followed(more)
         return found, trajectories
-
-    def describe(self, found: list[Detections], trajectories: list[Trajectory]) -> list[Appearance]:
-        looks = self._onlooker.describe(trajectories, self.aspect)
-        names = voted_classes(trajectories, found)
-        return [replace(look, class_name=name) for look, name in zip(looks, names, strict=True)]
-
-    def report(self, share: float) -> None:
-        self._done = max(self._done, share)
-        if self._on_progress:
-            self._on_progress(self._done)
 
     def _followed(self, numbers: Ints) -> tuple[list[Detections], list[Trajectory]]:
         found = list(self._detected(numbers))
         return found, self._tracked(found)
 
     def _detected(self, numbers: Ints) -> Generator[Detections, None, None]:
-        frames = self._onlooker.passing(self._frames(numbers))
+        frames = self._onlooker.passing(self._steadier.frames(numbers, self._progress.reach))
         for found in self._detector.detect(frames, self._scene):
             kept = _kept(found, self._scene.ignored_areas)
             self._onlooker.notice(kept, found.mask)
             yield kept
 
-    def _frames(self, numbers: Ints) -> Iterator[Frame]:
-        for count, frame in enumerate(self._footage.read(numbers, self.damaged)):
-            if count % _PROGRESS_FRAMES == 0:
-                self.report(count / len(numbers))
-            yield frame
-
     def _tracked(self, found: list[Detections]) -> list[Trajectory]:
         stretches = _unbroken(found, self._footage.clock)
-        return [t for stretch in stretches for t in self._tracker.track(stretch, self.aspect)]
+        tracked = (self._tracker.track(stretch, self._aspect) for stretch in stretches)
+        return [trajectory for each in tracked for trajectory in _checked_trajectories(each)]
 
 
 def _kept(found: Detections, ignored_areas: Sequence[Area]) -> Detections:
@@ -186,6 +219,13 @@ def _checked_boxes(given: Floats) -> Floats:
             f"not {np.round(boxes[0], 2).tolist()}"
         )
     return boxes
+
+
+def _checked_trajectories(given: Iterable[Trajectory]) -> list[Trajectory]:
+    trajectories = list(given) if isinstance(given, Iterable) else [given]
+    for wrong in (each for each in trajectories if not isinstance(each, Trajectory)):
+        raise InvalidInputError(f"a tracker gives a list of Trajectory, not {type(wrong).__name__}")
+    return trajectories
 
 
 def _unbroken(found: list[Detections], clock: FrameClock) -> list[list[Detections]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from sqlalchemy import Connection
@@ -23,9 +23,13 @@ from trackcore.files import display_name, sha256_of
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.picture import encode_jpeg
 from trackcore.footage.reader import Footage
-from trackcore.store import cameras, locations, scans, tracks, videos
+from trackcore.poses import STILL, Poses
+from trackcore.store import cameras, locations, poses, scans, tracks, videos
 from trackcore.store.locations import Location
 from trackcore.video import Video
+
+if TYPE_CHECKING:
+    from indexer.placing import Outlook
 
 ASSUMED_FPS = 25.0
 LARGEST_SIDE = 100_000
@@ -61,6 +65,7 @@ class ImportSettings:
     start: datetime | None = None
     footage: Footage | None = None
     footage_sha256: str | None = None
+    outlook: "Outlook | None" = None
     picture: Pixels | None = None
     replace: bool = False
 
@@ -126,18 +131,31 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
         if old.sha256 != video.sha256:
             videos.remove(db, old.id)
 
+    placed = STILL
+    if settings.outlook:
+        camera, placed = _settled(db, camera, settings.outlook, video)
     video = videos.save(db, video, clock)
     if footage:
         scans.save(db, video.id, footage)
+        poses.save(db, video.id, placed)
     if location := Location.of(footage.path) if footage else source.location:
         locations.save(db, location, video.id)
-    added = tracks.replace(db, camera, video.id, _tracks(rows, size, clock))
+    new = (
+        replace(t, trajectory=placed.on_picture(t.trajectory)) for t in _tracks(rows, size, clock)
+    )
+    added = tracks.replace(db, camera, video.id, new)
     mend(db, camera, video)
-    if footage and camera.id not in cameras.with_pictures(db):
-        from indexer.survey import camera_picture
-
-        cameras.set_picture(db, camera.id, encode_jpeg(camera_picture(footage)))
     return Imported(video.id, video.name, camera.name, len(added), True, fps_assumed)
+
+
+def _settled(
+    db: Connection, camera: Camera, outlook: "Outlook", video: Video
+) -> tuple[Camera, Poses]:
+    from indexer.placing import MisfitError, settle
+
+    if (placement := settle(db, camera, outlook, video.sha256)) is None:
+        raise MisfitError(camera)
+    return placement.camera, placement.poses
 
 
 def _tracks(rows: Sightings, size: tuple[int, int], clock: FrameClock) -> Iterable[tracks.NewTrack]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from indexer.boxes import centres, in_diagonals, overlaps, sizes
 from indexer.chunks import OVERLAP_SECONDS, Chunk, ChunkTracks
+from indexer.motion.course import Course
 from indexer.track.matching import best_pairs, ranges
 from indexer.travel import seconds_at_rest, travels
 from trackcore.track import Trajectory
@@ -38,6 +39,12 @@ def join(chunks: Sequence[ChunkTracks]) -> list[Trajectory]:
     travelling += [t for t in live if travels(t, aspect, seconds)]
     travelling.sort(key=lambda trajectory: trajectory.times[0])
     return _resumed(travelling, [each.chunk.start for each in chunks[1:]], aspect)
+
+
+def course_of(chunks: Sequence[ChunkTracks]) -> Course:
+    """The camera's course through all of a video's chunks."""
+    edges = [*(each.chunk.start for each in chunks), chunks[-1].chunk.end + OVERLAP_SECONDS]
+    return Course.joined([each.course for each in chunks], edges)
 
 
 def _carried_on(

@@ -1,7 +1,7 @@
 """Step one of indexing: a look at a few frames from all over a video."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,70 +11,90 @@ from indexer.detect.blobs import Blobs
 from indexer.detect.foreground import Subtractor
 from indexer.detect.light import in_one_light
 from indexer.detect.scenery import emptiest, stirring
-from indexer.keyframes import evenly
+from indexer.keyframes import FAST_SECONDS, choose_keyframes, evenly
+from indexer.motion.glance import Glance
+from indexer.motion.layout import Motion, lay_out
+from indexer.motion.stage import Stage
+from indexer.motion.staging import staged
 from trackcore.arrays import Ints, Pixels
 from trackcore.errors import FootageError
 from trackcore.footage.frame import Frame
-from trackcore.footage.picture import PICTURE_PIXELS
 from trackcore.footage.reader import Footage
 
 ANALYSED_PIXELS = 384 * 288
 
 _SAMPLES = 21
-_PICTURE_SAMPLES = 9
-_PICTURE_DECODED_PIXELS = 50 * PICTURE_PIXELS
+_THOROUGH_SAMPLES = 240
+_PLENTY_OF_KEY_FRAMES = 100
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Survey:
-    """What a video's key frames show, at the size at which it is analysed.
+    """What a video shows, at the size at which it is analysed. A panning one shows a panorama.
 
     Attributes:
-        scenery: the view, as empty as they show it, in the form of `indexer.planes`.
-        stirs: (height, width) 1 where anything moves in them.
-        figures: what they show besides the scenery.
+        scenery: the view, as empty as it was seen, in the form of `indexer.planes`.
+        stirs: (height, width) 1 where anything was seen to move.
+        figures: what was seen besides the scenery.
+        stage: how the camera moves.
     """
 
     scenery: Pixels
     stirs: Pixels
     figures: Blobs
+    stage: Stage
 
     @property
     def size(self) -> tuple[int, int]:
         """The width and height."""
         return self.stirs.shape[1], self.stirs.shape[0]
 
+    @property
+    def roams(self) -> bool:
+        """Whether the camera travels or cuts, so that its frames come as they were recorded."""
+        return self.stage.motion == Motion.ROAMING
 
-def survey(footage: Footage) -> Survey:
-    """Only key frames are decoded, so this costs little beside tracking, and no more for a day."""
-    size = footage.fitted(ANALYSED_PIXELS)
-    frames = _decoded(footage, evenly(_key_frames(footage), _SAMPLES))
-    samples = in_one_light([planes.stack(*frame.yuv(*size)) for frame in frames])
+
+def survey(
+    footage: Footage, *, thorough: bool = False, on_frame: Callable[[], None] = lambda: None
+) -> Survey:
+    """Unless `thorough`, or they show that the camera turns, only a few key frames are decoded.
+
+    So for a still camera this costs little beside tracking, and no more for a day.
+    """
+    size, times, pictures = footage.fitted(ANALYSED_PIXELS), [], []
+    for frame in decoded(footage, _sample_frames(footage, thorough)):
+        times.append(frame.time)
+        pictures.append(planes.stack(*frame.yuv(*size)))
+        on_frame()
+    layout = lay_out([Glance(planes.split(picture)[0]) for picture in pictures])
+    is_one_view = layout.motion in (Motion.STILL, Motion.SHAKING) and len(layout.poses) == len(
+        times
+    )
+    if not (thorough or is_one_view):
+        return survey(footage, thorough=True, on_frame=on_frame)
+    stage, samples = staged(footage, layout, times, pictures, thorough, _SAMPLES)
+    samples = in_one_light(samples)
     scenery = emptiest(samples)
     subtractor = Subtractor(scenery, samples)
     figures = Blobs.concatenate(
         [Blobs.of(subtractor.foreground(sample)).without_fragments() for sample in samples]
     )
-    return Survey(scenery, stirring(samples, scenery), figures)
+    return Survey(scenery, stirring(samples, scenery), figures, stage)
 
 
-def camera_picture(footage: Footage) -> Pixels:
-    """(height, width, 3) RGB: the view without those who pass through it."""
-    numbers = _key_frames(footage)
-    if len(numbers) < _PICTURE_SAMPLES:
-        reach = _PICTURE_DECODED_PIXELS // (footage.width * footage.height * len(numbers))
-        frames = np.arange(len(footage.clock))
-        numbers = frames[frames - numbers[np.searchsorted(numbers, frames, "right") - 1] <= reach]
-    size = footage.fitted(PICTURE_PIXELS)
-    chosen = evenly(numbers, _PICTURE_SAMPLES)
-    return planes.median([frame.rgb(*size) for frame in _decoded(footage, chosen)])
+def _sample_frames(footage: Footage, thorough: bool) -> Ints:
+    numbers = key_frames(footage)
+    if thorough and len(numbers) < _PLENTY_OF_KEY_FRAMES:
+        numbers = choose_keyframes(footage, 0, footage.clock.seconds, FAST_SECONDS)
+    return evenly(numbers, _THOROUGH_SAMPLES if thorough else _SAMPLES)
 
 
-def _key_frames(footage: Footage) -> Ints:
+def key_frames(footage: Footage) -> Ints:
     return np.union1d([0], footage.packets.frames[footage.packets.is_key].clip(0))
 
 
-def _decoded(footage: Footage, numbers: Ints) -> Iterator[Frame]:
+def decoded(footage: Footage, numbers: Ints) -> Iterator[Frame]:
     """These frames or, if all are damaged, the first that is not."""
     frames = footage.read(numbers)
     first = next(frames, None) or next(footage.read(np.arange(len(footage.clock))), None)

@@ -26,6 +26,8 @@ class Camera:
     clock_offset_seconds: float = 0.0
     """What to add to the recorder's clock to get the true time."""
     ignored_areas: tuple[Area, ...] = ()
+    is_panorama: bool = False
+    """Its picture is pieced together from the frames of a camera that turns or zooms."""
 
     @property
     def aspect(self) -> float:

@@ -89,12 +89,12 @@ class Cameras:
             merged, heir = cameras.choose(db, camera), cameras.choose(db, into)
             if merged == heir:
                 raise InvalidInputError(f'"{camera}" cannot be merged into itself')
-            if not cameras.picture(db, heir.id) and (jpeg := cameras.picture(db, merged.id)):
-                cameras.set_picture(db, heir.id, jpeg)
-            for video in videos.every(db, merged.id):
-                move(db, video, heir)
+            is_plain = not (merged.is_panorama or heir.is_panorama)
+            if is_plain and not cameras.picture(db, heir.id):
+                cameras.set_picture(db, heir.id, cameras.picture(db, merged.id))
+            move(db, videos.every(db, merged.id), merged, heir)
             cameras.hand_over(db, merged, heir)
-            return heir
+            return cameras.get(db, heir.id)
 
     def split(self, chosen: Sequence[int | str], *, into: str) -> Camera:
         """Move videos, by id or name, to another camera. A new one keeps their old one's clock."""
@@ -112,7 +112,7 @@ class Cameras:
                     new = replace(new, clock_offset_seconds=old.clock_offset_seconds)
                     cameras.save(db, new)
                 if new != old:
-                    move(db, video, new)
+                    move(db, [video], old, new)
                     cameras.remove_if_unused(db, old.id)
             return cameras.choose(db, into)
 

@@ -164,7 +164,8 @@ class Clips:
         chosen = choose_moments(reel, footages, QUICK_BUDGET if quick else THOROUGH_BUDGET)
 
         def make(to: Path) -> None:
-            to.write_bytes(encode_jpeg(thumbnail.strobe(reel, footages, chosen)))
+            scenery = None if reel.is_still else self._picture(reel.camera)
+            to.write_bytes(encode_jpeg(thumbnail.strobe(reel, footages, chosen, scenery)))
 
         key = ("thumbnail", track_id, reel.key, [excerpt.frames.tolist() for excerpt in chosen])
         return self._cache.file(key, ".jpg", make).read_bytes()

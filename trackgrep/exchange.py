@@ -52,11 +52,14 @@ class ImportFacts(TypedDict, total=False):
 def import_settings(camera: str, **facts: Unpack[ImportFacts]) -> ImportSettings:
     for unknown in facts.keys() - ImportFacts.__optional_keys__:
         raise TypeError(f"an import takes no keyword {unknown!r}")
-    footage, picture = None, facts.get("picture")
+    footage, outlook, picture = None, None, facts.get("picture")
     if (video := facts.get("video")) is not None:
         file = existing(video)
         with _about(display_path(file)):
+            from indexer.placing import Outlook  # Brings numba, which other imports do without.
+
             footage = Footage.open(file)
+            outlook = Outlook.of(footage)
     return ImportSettings(
         camera=checked_name(camera),
         size=facts.get("size"),
@@ -64,6 +67,7 @@ def import_settings(camera: str, **facts: Unpack[ImportFacts]) -> ImportSettings
         start=facts.get("start"),
         footage=footage,
         footage_sha256=sha256_of(footage.path) if footage else None,
+        outlook=outlook,
         picture=None if picture is None else read_picture(existing(picture)),
         replace=facts.get("replace", False),
     )

@@ -7,17 +7,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from indexer.areas import mask_of
-from indexer.chunks import CHUNK_SECONDS, Chunk, track_chunk
+from indexer.areas import mask_of, screened
+from indexer.chunks import CHUNK_SECONDS, Chunk, ChunkTracks, track_chunk
 from indexer.join import join
 from indexer.keyframes import FAST_SECONDS, choose_keyframes
+from indexer.neighbours import circle_of
+from indexer.run.discovery import natural_order
 from indexer.settings import Settings
 from indexer.survey import Survey, survey
 from trackcore.arrays import Pixels
 from trackcore.camera import Area
 from trackcore.errors import ConflictError, FootageError, InvalidInputError, NotFoundError
 from trackcore.files import StrPath, display_path, existing
+from trackcore.footage.container import open_stream
 from trackcore.footage.reader import Footage
+from trackcore.footage.warping import footprint
 from trackcore.footage.writer import write_h264
 from trackcore.track import Trajectory
 from trackgrep.archive import Archive
@@ -25,7 +29,7 @@ from trackgrep.cameras import checked_areas
 from trackgrep.outputs import writable
 
 _PIXELS = 960 * 540
-_NEIGHBOURS = 4
+_MARK = "trackgrep preview"
 _TRAIL_SECONDS = 4.0
 _COLOURS = (
     (255, 80, 80), (60, 220, 90), (70, 160, 255), (255, 210, 40),
@@ -47,31 +51,50 @@ def preview(
 
     Args:
         start, seconds: the span, from the video's first frame.
+        output: a new file, or an earlier preview.
         archive: one whose footage must not be overwritten by a slip in `output`.
 
     Returns:
-        The trajectories. The id on a box is its place in this list, counted from 1.
+        The trajectories, on the video's panorama if it pans. The id on a box is its place in this
+        list, counted from 1.
     """
     source, areas = existing(video), checked_areas(ignored_areas)
-    target = Path(output)
-    if target.suffix.lower() != ".mp4":
-        raise InvalidInputError(f"a preview's name ends in .mp4, unlike {display_path(target)}")
     if source.is_dir():
         raise InvalidInputError(f"{display_path(source)} is a folder; name one video in it")
+    target, settings = _checked_target(Path(output), source, archive), settings or Settings()
+    settings.recipe()  # Refuses a missing model before any work.
+    try:
+        footage = Footage.open(source)
+        chunk = _span(footage, start, seconds)
+        surveys = [survey(footage), *_neighbours(source)]
+        tracked = track_chunk(footage, chunk, surveys, settings, areas)
+        late = areas if tracked.course.panorama_size else ()
+        kept = (screened(each, late, tracked.aspect, chunk.end) for each in join([tracked]))
+        trajectories = list(filter(None, kept))
+        write_h264(target, _pictures(footage, tracked, trajectories, areas), comment=_MARK)
+    except FootageError as error:
+        raise FootageError(f"{display_path(source)}: {error}") from error
+    return trajectories
+
+
+def _checked_target(target: Path, source: Path, archive: Archive | None) -> Path:
+    name = display_path(target)
+    if target.suffix.lower() != ".mp4":
+        raise InvalidInputError(f"a preview's name ends in .mp4, unlike {name}")
     if archive:
         with suppress(NotFoundError):
             writable(archive.store, target)
     if target.exists() and target.samefile(source):
-        raise ConflictError(f"{display_path(target)} is the video itself; write somewhere else")
-    try:
-        footage = Footage.open(source)
-        chunk = _span(footage, start, seconds)
-        surveys = [survey(footage), *_neighbours(source, target)]
-        trajectories = join([track_chunk(footage, chunk, surveys, settings or Settings(), areas)])
-        write_h264(target, _pictures(footage, chunk, trajectories, areas))
-    except FootageError as error:
-        raise FootageError(f"{display_path(source)}: {error}") from error
-    return trajectories
+        raise ConflictError(f"{name} is the video itself; write somewhere else")
+    if target.is_file() and target.stat().st_size and not _is_preview(target):
+        raise ConflictError(f"{name} exists and is not an earlier preview; write somewhere else")
+    return target
+
+
+def _is_preview(file: Path) -> bool:
+    with suppress(FootageError), open_stream(file) as stream:
+        return stream.container.metadata.get("comment") == _MARK
+    return False
 
 
 def _span(footage: Footage, start: float, seconds: float) -> Chunk:
@@ -85,30 +108,31 @@ def _span(footage: Footage, start: float, seconds: float) -> Chunk:
     return Chunk(start, min(start + seconds, length))
 
 
-def _neighbours(video: Path, output: Path) -> Iterator[Survey]:
+def _neighbours(video: Path) -> Iterator[Survey]:
     """The files beside the video help to clear its background, as they do when it is indexed."""
-    files = sorted(f for f in video.parent.iterdir() if f.suffix == video.suffix and f.is_file())
-    place = sum(file < video for file in files)
-    others = [f for f in files if not any(p.exists() and f.samefile(p) for p in (video, output))]
-    first = max(min(place - _NEIGHBOURS // 2, len(others) - _NEIGHBOURS), 0)
-    for file in others[first : first + _NEIGHBOURS]:
-        with suppress(FootageError):
-            yield survey(Footage.open(file))
+    alike = (f for f in video.parent.iterdir() if f.suffix == video.suffix and f.is_file())
+    files = sorted({video, *alike}, key=natural_order)
+    for file in circle_of(files, files.index(video))[1:]:
+        if not _is_preview(file):
+            with suppress(FootageError):
+                yield survey(Footage.open(file))
 
 
 def _pictures(
-    footage: Footage, chunk: Chunk, trajectories: list[Trajectory], areas: Sequence[Area]
+    footage: Footage, tracked: ChunkTracks, trajectories: list[Trajectory], areas: Sequence[Area]
 ) -> Iterator[tuple[float, Pixels]]:
     width, height = footage.fitted(_PIXELS)
     zoom = max(int((_PIXELS / (width * height)) ** 0.5), 1)
     size = width * zoom, height * zoom
-    ignored = mask_of(areas, *size) > 0
+    chunk, poses, ignored = tracked.chunk, tracked.course.poses, mask_of(areas, *size)
     for frame in footage.read(choose_keyframes(footage, chunk.start, chunk.end, FAST_SECONDS)):
         picture = frame.rgb(*size)
-        picture[ignored] //= 3
+        if areas:
+            back = np.linalg.inv(poses.at(np.array([frame.time]))[0])
+            picture[footprint(ignored, back, size) > 0] //= 3
         for number, trajectory in enumerate(trajectories, 1):
             if trajectory.times[0] <= frame.time <= trajectory.times[-1]:
-                _draw(picture, trajectory, number, frame.time)
+                _draw(picture, poses.in_frame(trajectory, frame.time), number, frame.time)
         yield frame.time, picture
 
 

@@ -4,17 +4,26 @@ import cv2
 import numpy as np
 
 from indexer import planes
-from trackcore.arrays import Pixels
+from trackcore.arrays import Floats, Pixels
 from trackcore.maths.kernel import kernel
 
 _GRID = 32
 _BLANK_SHARE = 0.25
 _LEVELS = np.arange(256)
+_BLACK = 16
+_LIT_LEVELS = 135
+"""How far above black the highlights have to be for the detectors' thresholds to suit."""
+_HIGHLIGHT_SHARE = 0.05
+_MOST_GAIN = 5.0
 
 
-def relit(picture: Pixels, like: Pixels) -> Pixels:
-    """`picture` in the light of another picture of the view. Both are `indexer.planes`."""
-    pairs = list(zip(planes.split(picture), planes.split(like), strict=True))
+def relit(picture: Pixels, like: Pixels, part: Pixels | None = None) -> Pixels:
+    """`picture` in the light of another picture of the view. Both are `indexer.planes`.
+
+    Args:
+        part: the part of `picture` that `like` shows, if that is not all of it.
+    """
+    pairs = zip(planes.split(picture if part is None else part), planes.split(like), strict=True)
     lines = [_fit_line(plane, target) for plane, target in pairs]
     # Most frames need no change, and U and V hardly ever leave the middle of their range.
     shifts = [
@@ -24,10 +33,7 @@ def relit(picture: Pixels, like: Pixels) -> Pixels:
     ]
     if max(shifts) < 1.5:
         return picture
-    tables = [np.rint(gain * _LEVELS + offset).clip(0, 255) for gain, offset in lines]
-    return planes.stack(
-        *(cv2.LUT(plane, t.astype(np.uint8)) for (plane, _), t in zip(pairs, tables, strict=True))
-    )
+    return _mapped(picture, [gain * _LEVELS + offset for gain, offset in lines])
 
 
 def in_one_light(pictures: list[Pixels]) -> list[Pixels]:
@@ -39,6 +45,26 @@ def in_one_light(pictures: list[Pixels]) -> list[Pixels]:
 def is_blank(picture: Pixels, beside: Pixels) -> bool:
     """Whether it is so much darker, or more dazzled, that too little of the view is left in it."""
     return _contrast(picture) < _BLANK_SHARE * _contrast(beside)
+
+
+def gain_for(picture: Pixels) -> float:
+    """By how much a picture has to be brightened: 1 unless it is dim."""
+    luma = planes.split(picture)[0][::4, ::4].flatten()
+    luma.partition(rank := int(len(luma) * (1 - _HIGHLIGHT_SHARE)))
+    return min(max(_LIT_LEVELS / max(int(luma[rank]) - _BLACK, 1), 1.0), _MOST_GAIN)
+
+
+def brightened(picture: Pixels, gain: float) -> Pixels:
+    """What was bright already is squeezed, not clipped, so that people under a lamp still show."""
+    knees = (_BLACK, _BLACK + _LIT_LEVELS / gain, 255), (_BLACK, _BLACK + _LIT_LEVELS, 255)
+    colour = 128 + gain * (_LEVELS - 128)
+    return _mapped(picture, [np.interp(_LEVELS, *knees), colour, colour])
+
+
+def _mapped(picture: Pixels, curves: list[Floats]) -> Pixels:
+    """Each plane with its own (256,) new values."""
+    tables = (np.rint(curve).clip(0, 255).astype(np.uint8) for curve in curves)
+    return planes.stack(*map(cv2.LUT, planes.split(picture), tables))
 
 
 def _contrast(picture: Pixels) -> float:

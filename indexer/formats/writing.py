@@ -3,20 +3,23 @@
 import csv
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import TextIO
 
 import numpy as np
 from sqlalchemy import Connection
 
 from trackcore.errors import InvalidInputError
+from trackcore.footage.clock import FrameClock
 from trackcore.spreadsheet import escaped
-from trackcore.store import cameras, tracks, videos
+from trackcore.store import cameras, poses, tracks, videos
+from trackcore.store.classes import LaterClasses
 from trackcore.track import Track, Trajectory
 from trackcore.video import Video
 
 _CSV_HEADER = (
     "track,frame,x,y,left,top,right,bottom,seen,seconds,route,"
-    "picture_size,video_start,video,camera,archive_id"
+    "picture_size,video_start,video,camera,archive_id,class,colours"
 )
 
 
@@ -24,10 +27,10 @@ def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
     """One row for each stored point, in the pixels and frame numbers of its video."""
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(_CSV_HEADER.split(","))
-    names = [video.name for video in chosen]
+    names, later_classes = [video.name for video in chosen], cache(partial(LaterClasses.read, db))
     for video in chosen:
         assert video.camera_id is not None
-        clock = videos.clock(db, video.id)
+        clock, placed = videos.clock(db, video.id), poses.of_video(db, video.id)
         name = video.name if names.count(video.name) == 1 else f"{video.name} ({video.id})"
         camera = cameras.get(db, video.camera_id)
         started_at = camera.true_time(video.started_at)
@@ -37,19 +40,23 @@ def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
             # Imported ids are unique only within their file.
             label = escaped(track.source_id) if track.source_id and len(chosen) == 1 else track.id
             labels = [escaped(track.route or ""), *source, track.id]
-            frames = clock.frames_at(trajectory.times) + video.first_frame_number
-            boxes = _in_pixels(trajectory, video).round(2)
-            places = np.column_stack(
-                [((boxes[:, 0] + boxes[:, 2]) / 2).round(3), boxes[:, 3], boxes]
-            )
-            columns = frames, *places.T, trajectory.seen.astype(int), trajectory.times.round(6)
-            writer.writerows(
-                zip(
-                    itertools.repeat(label),
-                    *(column.tolist() for column in columns),
-                    *map(itertools.repeat, labels),
-                )
-            )
+            labels += _appearance(track, later_classes(camera.id))
+            columns = _columns(placed.in_frame(trajectory), video, clock)
+            writer.writerows(zip(itertools.repeat(label), *columns, *map(itertools.repeat, labels)))
+
+
+def _columns(trajectory: Trajectory, video: Video, clock: FrameClock) -> list[list[float]]:
+    frames = clock.frames_at(trajectory.times) + video.first_frame_number
+    boxes = _in_pixels(trajectory, video).round(2)
+    places = ((boxes[:, 0] + boxes[:, 2]) / 2).round(3), boxes[:, 3], *boxes.T
+    columns = frames, *places, trajectory.seen.astype(int), trajectory.times.round(6)
+    return [column.tolist() for column in columns]
+
+
+def _appearance(track: Track, later: LaterClasses) -> list[str]:
+    (group,) = later.of(np.array([track.id]))
+    class_name = group.class_name if group else track.appearance.class_name
+    return [escaped(class_name or ""), " ".join(track.appearance.colours)]
 
 
 def write_mot(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
@@ -59,11 +66,11 @@ def write_mot(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
             f"a MOT file holds one video, not {len(chosen)}; choose one with --video"
         )
     video = chosen[0]
-    clock = videos.clock(db, video.id)
+    clock, placed = videos.clock(db, video.id), poses.of_video(db, video.id)
     blocks = [np.empty((0, 6))]
     for track, trajectory in _trajectories(db, video):
         frames = clock.frames_between(trajectory.times[0], trajectory.times[-1])
-        boxes = _in_pixels(trajectory.at(clock.times_of(frames)), video)
+        boxes = _in_pixels(placed.in_frame(trajectory.at(clock.times_of(frames))), video)
         sizes = boxes[:, 2:] - boxes[:, :2]
         blocks.append(
             np.column_stack([frames + 1, np.full(len(frames), track.id), boxes[:, :2], sizes])

@@ -17,6 +17,7 @@ _WINDOW = 13
 _LEAST_CORNER = 2e-5
 _SHADING_WINDOW = 41
 _WORST_MISMATCH = 0.6
+_NOISE_LEVELS = 3
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02)
 _LOG_LEVELS = np.rint(255 * np.log1p(np.arange(256) / 48) / np.log1p(255 / 48)).astype(np.uint8)
 
@@ -77,10 +78,11 @@ class Landmarks:
         found, is_found, errors = cv2.calcOpticalFlowPyrLK(
             self.detail, target, self.points, None, winSize=window, maxLevel=3, criteria=_STOP
         )
+        errors[is_found == 0] = np.inf
         x, y = self.points.astype(int).T
         reach = np.arange(-(_WINDOW // 2), _WINDOW // 2 + 1, 2)
         around = y[:, None, None] + reach[:, None], x[:, None, None] + reach
         contrasts = self.detail[around].std(axis=(1, 2))
-        is_good = (is_found[:, 0] == 1) & (errors[:, 0] < _WORST_MISMATCH * contrasts + 3)
+        is_good = errors[:, 0] < _WORST_MISMATCH * contrasts + _NOISE_LEVELS
         is_shown = (target[around] != 128).any(axis=(1, 2))
         return self.points[is_good], found[is_good], int(is_shown.sum())

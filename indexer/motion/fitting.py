@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from trackcore.arrays import Floats
+from trackcore.poses import carried
 
 _LEAST_POINTS = 10
 _LEAST_SHARE = 0.2
@@ -42,12 +43,6 @@ def fit(
         if misses[agree].mean() + 0.02 > _PERSPECTIVE_GAIN * plain_misses.mean():
             return plain
     return guess @ correction
-
-
-def carried(transform: Floats, points: Floats) -> Floats:
-    """(n, 2) where a transform takes (n, 2) points."""
-    lifted = points @ transform[:, :2].T + transform[:, 2]
-    return lifted[:, :2] / lifted[:, 2:]
 
 
 def _misses(transform: Floats, points: Floats, found: Floats) -> Floats:

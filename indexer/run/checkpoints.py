@@ -11,9 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from indexer.chunks import Chunk, ChunkTracks
+from indexer.motion.course import Course
+from indexer.motion.layout import Motion
 from indexer.run.plan import Entry
 from trackcore.appearance import Appearance
 from trackcore.files import published
+from trackcore.poses import Poses
 from trackcore.store import points
 
 
@@ -31,17 +34,28 @@ class Checkpoint:
                 packed = [saved[name].tobytes() for name in saved.files if "arr_" in name]
                 appearances = [_appearance(text) for text in saved["appearances"].tolist()]
                 aspect, damaged_frames = saved["facts"].tolist()
+                course = _course(saved["course"].item(), Poses(saved["times"], saved["poses"]))
         except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile):
             return None
         trajectories = [points.unpack(one) for one in packed]
-        return ChunkTracks(self.chunk, aspect, trajectories, int(damaged_frames), appearances)
+        return ChunkTracks(
+            self.chunk, aspect, trajectories, int(damaged_frames), appearances, course
+        )
 
     def save(self, found: ChunkTracks) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         packed = [np.frombuffer(points.pack(one), np.uint8) for one in found.trajectories]
-        facts = [found.aspect, found.damaged_frames]
+        course = found.course
         with published(self.file) as draft:
-            np.savez(draft, *packed, facts=facts, appearances=list(map(_text, found.appearances)))
+            np.savez(
+                draft,
+                *packed,
+                facts=[found.aspect, found.damaged_frames],
+                appearances=list(map(_text, found.appearances)),
+                course=json.dumps([course.motion, course.panorama_size, course.absences]),
+                times=course.poses.times,
+                poses=course.poses.transforms,
+            )
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +71,11 @@ class Checkpoints:
 
     def discard(self, entry: Entry) -> None:
         shutil.rmtree(self.folder / entry.video.sha256[:16], ignore_errors=True)
+
+
+def _course(text: str, poses: Poses) -> Course:
+    motion, size, absences = json.loads(text)
+    return Course(Motion(motion), size and tuple(size), poses, tuple(map(tuple, absences)))
 
 
 def _text(look: Appearance) -> str:

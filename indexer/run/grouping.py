@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from indexer.run.names import channel_of, source_folder
-from indexer.run.views import SAME_VIEW, likeness, view_of
+from indexer.views import SAME_VIEW, likeness, view_of
 from trackcore.arrays import Floats
 from trackcore.camera import LONGEST_NAME
 from trackcore.files import display_name

@@ -1,20 +1,22 @@
 """What a user may ask of an index run."""
 
+import json
 import os
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from indexer.settings import Settings
+from indexer.settings import NETWORKS, Settings
 from trackcore.camera import checked_fps, checked_name, checked_zone, in_utc
 from trackcore.errors import InvalidInputError
+from trackcore.files import StrPath
 
 MOST_WORKERS = 256
 _SLOWEST_BYTES_A_SECOND = 2_000_000
 
 
-def _cores() -> int:
+def cores() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
     return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MOST_WORKERS)
 
@@ -27,13 +29,16 @@ class IndexOptions:
         camera: the camera of every video. Without it, videos are grouped by the channel in their
             names, their folder and what they show.
         detector, tracker: a name, "module:Class", or an object of your own.
-        workers: processes to track in. With 0 all runs in this one, which suits a debugger.
+        model: the weights of the detector `neural` or `refinedet`; see `Settings`.
+        workers: processes to track in, or fewer if a network's GPU lacks the memory. With 0 all
+            runs in this one, which suits a debugger.
         scheduler: the address of a Dask scheduler, to track on its workers instead.
         time_zone: the zone of the cameras that the run creates, else UTC.
         start: when the video starts, for a run over a single one.
         fps: frames a second, overriding the videos' own timestamps.
         since, until: leave out the videos that are known to lie wholly outside these times.
         replace: also track the videos that have imported tracks, and overwrite those.
+        keep_others: leave the videos that have tracks by another detector, tracker or model.
         dry_run: group the videos and report, but change nothing.
         stall_seconds: how long a worker may be silent before its decoder is taken to hang.
     """
@@ -41,7 +46,8 @@ class IndexOptions:
     camera: str | None = None
     detector: Any = None
     tracker: Any = None
-    workers: int = field(default_factory=_cores)
+    model: StrPath | None = None
+    workers: int = field(default_factory=cores)
     scheduler: str | None = None
     time_zone: str | None = None
     start: datetime | None = None
@@ -49,6 +55,7 @@ class IndexOptions:
     since: datetime | None = None
     until: datetime | None = None
     replace: bool = False
+    keep_others: bool = False
     dry_run: bool = False
     stall_seconds: float = 300
 
@@ -63,7 +70,18 @@ class IndexOptions:
         since, until = (t and in_utc(t, zone) for t in (self.since, self.until))
         if since and until and since >= until:
             raise InvalidInputError(f"--to ({self.until}) must be later than --from ({self.since})")
-        self.settings.recipe()  # Refuses an unknown detector or tracker before any work.
+        self.settings.recipe()  # Refuses an unknown detector, tracker or model before any work.
+        if self.settings.detector in NETWORKS and not self.dry_run:
+            from indexer.neural.process import room_for_workers
+
+            if room := room_for_workers(self.settings.weights):
+                object.__setattr__(self, "workers", min(self.workers, room))
+
+    def keeps(self, stored_recipe: str, recipe: dict[str, Any]) -> bool:
+        """Whether a video that was indexed by one recipe is spared being indexed by another."""
+        stored = json.loads(stored_recipe)
+        chosen = "detector", "tracker", "model"
+        return self.keep_others and any(k in stored and stored[k] != recipe.get(k) for k in chosen)
 
     def patience(self, size: int) -> float:
         """The `stall_seconds` of a task that reads a whole file of so many bytes in silence."""
@@ -71,5 +89,5 @@ class IndexOptions:
 
     @cached_property
     def settings(self) -> Settings:
-        chosen = {"detector": self.detector, "tracker": self.tracker}
+        chosen = {"detector": self.detector, "tracker": self.tracker, "model": self.model}
         return Settings(**{name: value for name, value in chosen.items() if value is not None})

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cache, partial
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -13,6 +14,7 @@ from indexer.run.names import start_in_name
 from indexer.run.options import IndexOptions
 from indexer.run.probe import Probe
 from indexer.run.starts import start_of
+from indexer.settings import Settings
 from trackcore.camera import Camera, in_utc
 from trackcore.errors import ConflictError, InvalidInputError
 from trackcore.files import display_name
@@ -34,6 +36,8 @@ class Entry:
     is_due: bool
     overwrites_import: bool = False
     copies: list[Location] = field(default_factory=list)
+    settings: Settings | None = None
+    is_camera_given: bool = False
 
     @property
     def path(self) -> Path:
@@ -96,7 +100,7 @@ def may_be_in_range(path: Path, options: IndexOptions, largest_offset: timedelta
 class _Planner:
     def __init__(self, db: Connection, options: IndexOptions) -> None:
         self._db, self._options = db, options
-        self._settings = json.loads(options.settings.recipe())
+        self._settings_for = cache(partial(options.settings.for_camera, db))
         self._videos = {video.sha256: video for video in videos.every(db)}
         self._cameras = {camera.name: camera for camera in cameras.every(db)}
         self._by_id = {camera.id: camera for camera in self._cameras.values()}
@@ -109,11 +113,15 @@ class _Planner:
         camera = self._camera(probe, known)
         if known and known.imported and not options.replace:
             return Entry(known, camera, is_due=False)
+        settings = self._settings_for(camera)
+        recipe = json.loads(settings.recipe())
+        recipe |= {"fps": options.fps, "ignored_areas": camera.ignored_areas}
+        if known and options.keeps(known.recipe, recipe):
+            return Entry(known, camera, is_due=False)
         dated = known and known.rezoned(
             self._by_id[known.camera_id or 0].time_zone, camera.time_zone
         )
         started_at, source = start_of(probe, camera.time_zone, options.start, dated)
-        recipe = self._settings | {"fps": options.fps, "ignored_areas": camera.ignored_areas}
         video = replace(
             known or Video(sha256=probe.sha256, name=display_name(probe.location.path)),
             camera_id=camera.id,
@@ -124,7 +132,14 @@ class _Planner:
             recipe=json.dumps(recipe, sort_keys=True),
             first_frame_number=1,
         )
-        return Entry(video, camera, is_due=video != known, overwrites_import=options.replace)
+        return Entry(
+            video,
+            camera,
+            is_due=video != known,
+            overwrites_import=options.replace,
+            settings=settings,
+            is_camera_given=options.camera is not None,
+        )
 
     def _camera(self, probe: Probe, known: Video | None) -> Camera:
         name = self._given_name or (known and self._by_id[known.camera_id or 0].name)

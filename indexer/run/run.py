@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -19,9 +20,10 @@ from indexer.run.meter import Meter
 from indexer.run.options import IndexOptions
 from indexer.run.plan import Entry, is_in_range, may_be_in_range, plan, with_neighbours
 from indexer.run.probe import Probe
-from indexer.run.record import record_failure, record_locations, record_tracks
+from indexer.run.record import record_failure, record_locations
 from indexer.run.report import FileReport, IndexReport, Progress
 from indexer.run.workers import InProcess, LocalPool, Workers, in_order
+from trackcore.camera import Camera
 from trackcore.errors import ConflictError, FootageError, TrackgrepError
 from trackcore.files import absolute, display_path
 from trackcore.layout import Layout
@@ -29,6 +31,9 @@ from trackcore.store import cameras, locations, tracks, videos
 from trackcore.store.database import Store
 from trackcore.store.locations import Location
 from trackcore.video import State, Video
+
+if TYPE_CHECKING:
+    from indexer.run.steps import Tracked
 
 SUSPECT_BYTES = 1_000_000
 """A file of an unknown kind that is this large may be footage in a recorder's own format."""
@@ -96,7 +101,9 @@ class _Run:
             self._report.outside_range += not entry.is_due
         self._report.unchanged = len(probes) - len(due)
         if self._options.dry_run:
-            self._report.indexed = [_reported(e, e.video, None) for e in entries if e.is_due]
+            self._report.indexed = [
+                _reported(e.path, e.video, e.camera, None) for e in entries if e.is_due
+            ]
         elif any(entry.is_due for entry in entries):
             self._track(entries)
         return self._report
@@ -184,17 +191,27 @@ class _Run:
         for entry, future in schedule.tracked(entries):
             if error := future.exception():
                 self._fail(entry.path, _reason(error))
-            else:
-                with self._store.writing() as db:
-                    video = record_tracks(db, entry, future.result())
-                    count = tracks.count_in_video(db, video.id)
+            elif camera := self._keep(entry, future.result()):
                 checkpoints.discard(entry)
-                pictured.add(entry.camera.name)
-                self._report.indexed.append(_reported(entry, video, count))
+                pictured.add(camera.name)
             meter.file_done(entry)
         with self._store.reading() as db:
             found = (tracks.ids_in_video(db, file.video_id or 0) for file in self._report.indexed)
             self._report.tracks = len(set(itertools.chain.from_iterable(found)))
+
+    def _keep(self, entry: Entry, tracked: "Tracked") -> Camera | None:
+        from indexer.placing import MisfitError
+        from indexer.run.storing import store_tracks
+
+        try:
+            with self._store.writing() as db:
+                video, camera = store_tracks(db, entry, tracked)
+                count = tracks.count_in_video(db, video.id)
+        except MisfitError as error:
+            self._fail(entry.path, _reason(error))
+            return None
+        self._report.indexed.append(_reported(entry.path, video, camera, count))
+        return camera
 
     def _fail(self, path: Path, reason: str, until_changed: Location | None = None) -> None:
         self._report.failed.append(_failed(path, reason))
@@ -212,16 +229,16 @@ def _failed(path: Path, reason: str | None) -> FileReport:
     return FileReport(file=display_path(path), state=State.FAILED, reason=reason)
 
 
-def _reported(entry: Entry, video: Video, track_count: int | None) -> FileReport:
+def _reported(path: Path, video: Video, camera: Camera, track_count: int | None) -> FileReport:
     return FileReport(
-        file=display_path(entry.path),
+        file=display_path(path),
         state=None if track_count is None else video.state,
         reason=video.reason,
-        camera=entry.camera.name,
+        camera=camera.name,
         video_id=video.id or None,
         tracks=track_count or 0,
         seconds=video.seconds,
-        started_at=entry.camera.true_time(video.started_at),
+        started_at=camera.true_time(video.started_at),
         start_source=video.start_source,
-        time_zone=entry.camera.time_zone,
+        time_zone=camera.time_zone,
     )

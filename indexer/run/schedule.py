@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from indexer.chunks import ChunkTracks, plan_chunks, track_chunk
+from indexer.neighbours import circle_of
 from indexer.run import steps
 from indexer.run.checkpoints import Checkpoint, Checkpoints
 from indexer.run.meter import Meter
@@ -15,16 +16,12 @@ from indexer.run.options import IndexOptions
 from indexer.run.plan import Entry
 from indexer.run.steps import Surveyed, Tracked
 from indexer.run.workers import Workers, finished, in_order
-from trackcore.footage.reader import Footage
-
-NEIGHBOURS = 6
-"""How many of a camera's other videos lend a video their background samples."""
 
 
 @dataclass(frozen=True, slots=True)
 class _ChunkOf:
     entry: Entry
-    footage: Footage | None
+    surveyed: Surveyed | None
     checkpoint: Checkpoint | None
     """Where to save the chunk's tracks, unless they came from there or are the video's only."""
     is_last: bool
@@ -49,7 +46,7 @@ class Schedule:
         by_camera: dict[str, list[Entry]] = {}
         for entry in entries:
             by_camera.setdefault(entry.camera.name, []).append(entry)
-        circles = [_circle(own, at) for own in by_camera.values() for at in _due(own)]
+        circles = [circle_of(own, at) for own in by_camera.values() for at in _due(own)]
         return self._done(self._joins(self._done(self._chunks(circles))))
 
     def _done(self, submitted: Iterator[tuple[Any, Future[Any]]]) -> Iterator[Any]:
@@ -70,12 +67,13 @@ class Schedule:
             if at_hand[entry].exception():
                 yield _ChunkOf(entry, None, None, is_last=True), at_hand[entry]
                 continue
-            footage = at_hand[entry].result().footage
+            assert entry.settings is not None
+            surveyed = at_hand[entry].result()
             samples = [at_hand[e].result().survey for e in circle if not at_hand[e].exception()]
-            chunks = plan_chunks(footage.clock)
+            chunks = plan_chunks(surveyed.footage.clock)
+            areas = () if entry.camera.is_panorama else entry.camera.ignored_areas
             for chunk in chunks:
-                areas = entry.camera.ignored_areas
-                task = partial(track_chunk, footage, chunk, samples, self._options.settings, areas)
+                task = partial(track_chunk, surveyed.footage, chunk, samples, entry.settings, areas)
                 follow = partial(self._meter.part_done, entry, chunk, 1 / len(chunks))
                 checkpoint = self._checkpoints.of(circle, chunk) if len(chunks) > 1 else None
                 if checkpoint and (saved := checkpoint.load()):
@@ -83,7 +81,7 @@ class Schedule:
                     follow(1.0)
                 else:
                     future = self._workers.submit(task, self._options.stall_seconds, follow)
-                yield _ChunkOf(entry, footage, checkpoint, is_last=chunk is chunks[-1]), future
+                yield _ChunkOf(entry, surveyed, checkpoint, is_last=chunk is chunks[-1]), future
 
     def _joins(
         self, chunks: Iterator[tuple[_ChunkOf, Future[ChunkTracks]]]
@@ -100,19 +98,15 @@ class Schedule:
             if failure := next((future for future in gathered if future.exception()), None):
                 yield of.entry, failure
             else:
-                assert of.footage is not None
+                assert of.surveyed is not None
                 pieces = [future.result() for future in gathered]
-                task = partial(steps.finish, of.footage, pieces, self._needs_picture(of.entry))
+                footage, scenery = of.surveyed.footage, of.surveyed.survey.scenery
+                task = partial(
+                    steps.finish, footage, scenery, pieces, self._needs_picture(of.entry)
+                )
                 yield of.entry, self._workers.submit(task, self._options.stall_seconds)
             gathered = []
 
 
 def _due(entries: list[Entry]) -> list[int]:
     return [at for at, entry in enumerate(entries) if entry.is_due]
-
-
-def _circle(entries: list[Entry], at: int) -> list[Entry]:
-    """A video, then its neighbours, nearest first. Whether they are due makes no difference."""
-    first = max(min(at - NEIGHBOURS // 2, len(entries) - NEIGHBOURS - 1), 0)
-    around = range(first, min(first + NEIGHBOURS + 1, len(entries)))
-    return [entries[other] for other in sorted(around, key=lambda other: abs(other - at))]

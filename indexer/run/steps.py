@@ -6,15 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from indexer import planes
 from indexer.appearance.joining import appearances_of
 from indexer.chunks import ChunkTracks
-from indexer.join import join
+from indexer.join import course_of, join
+from indexer.placing import Outlook
 from indexer.run.probe import Probe
-from indexer.survey import Survey, camera_picture, survey
+from indexer.survey import Survey, survey
 from indexer.views import VIEW_SIZE, view_of
+from trackcore.arrays import Pixels
 from trackcore.files import sha256_of
 from trackcore.footage.clock import FrameClock
-from trackcore.footage.picture import encode_jpeg
 from trackcore.footage.reader import Footage
 from trackcore.store.locations import Location
 from trackcore.store.tracks import NewTrack
@@ -34,12 +36,11 @@ class Surveyed:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tracked:
-    """A video's finished tracks, and a JPEG for its camera if one was asked for."""
+    """A video's finished tracks, on a picture of its own."""
 
-    footage: Footage
+    outlook: Outlook
     tracks: list[NewTrack]
     damaged_frames: int
-    picture: bytes | None
 
 
 def probe(location: Location, fps: float | None, with_view: bool, on_progress: OnProgress) -> Probe:
@@ -59,18 +60,24 @@ def probe(location: Location, fps: float | None, with_view: bool, on_progress: O
 def look_over(path: Path, fps: float | None, on_progress: OnProgress) -> Surveyed:
     footage = _open(path, fps)
     on_progress(0.5)
-    return Surveyed(footage, survey(footage))
+    return Surveyed(footage, survey(footage, on_frame=lambda: on_progress(0.5)))
 
 
 def finish(
-    footage: Footage, chunks: Sequence[ChunkTracks], with_picture: bool, on_progress: OnProgress
+    footage: Footage,
+    scenery: Pixels,
+    chunks: Sequence[ChunkTracks],
+    with_picture: bool,
+    on_progress: OnProgress,
 ) -> Tracked:
-    trajectories = join(chunks)
+    trajectories, course = join(chunks), course_of(chunks)
     described = zip(trajectories, appearances_of(trajectories, chunks), strict=True)
     tracks = [NewTrack(trajectory, appearance=look) for trajectory, look in described]
     on_progress(0.5)
-    picture = encode_jpeg(camera_picture(footage)) if with_picture else None
-    return Tracked(footage, tracks, sum(chunk.damaged_frames for chunk in chunks), picture)
+    outlook = Outlook(footage, course, planes.split(scenery)[0])
+    if with_picture or not course.is_plain:
+        outlook = replace(outlook, made=outlook.jpeg)
+    return Tracked(outlook, tracks, sum(chunk.damaged_frames for chunk in chunks))
 
 
 def _open(path: Path, fps: float | None) -> Footage:

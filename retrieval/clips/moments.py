@@ -48,8 +48,9 @@ def _costs(excerpt: Excerpt, footage: Footage) -> Floats:
     """
     key_rows = footage.packets.key_rows_for(excerpt.frames)
     rows = np.maximum(excerpt.frames, key_rows)
-    bytes_before = np.concatenate([[0], footage.packets.sizes.cumsum(dtype=np.int64)])
-    size = bytes_before[rows + 1] - bytes_before[key_rows]
+    first = key_rows.min()
+    bytes_before = np.r_[0, footage.packets.sizes[first : rows.max() + 1].cumsum(dtype=np.int64)]
+    size = bytes_before[rows + 1 - first] - bytes_before[key_rows - first]
     pixels = (rows + 1 - key_rows) * footage.width * footage.height
     key_times = footage.clock.times_of(key_rows) + excerpt.offset_seconds
     return np.stack([pixels * _COST_OF_A_PIXEL + size * _COST_OF_A_BYTE, key_times])

@@ -21,6 +21,17 @@ class PlayedPart(MatchPart):
     offset: float = Field(description="When this video starts on the clip's clock.")
 
 
+class Framing(Answer):
+    """How a moving camera's picture lies in the frames of a clip."""
+
+    width: int = Field(description="Of a frame, in pixels.")
+    height: int
+    transforms: list[list[float]] = Field(
+        description="For each of `frame_times`, the 3 × 3 perspective transform, row by row, from"
+        " fractions of the picture to fractions of the frame."
+    )
+
+
 class Playback(Answer):
     """A clip's frames and its object's boxes. Times are on the track's clock, or the video's."""
 
@@ -35,6 +46,7 @@ class Playback(Answer):
         description="Left, top, right and bottom at each of `times`, in picture fractions."
     )
     seen: list[bool] = Field(description="False where the box is predicted.")
+    framing: Framing | None = Field(description="Null where each frame is the camera's picture.")
     problem: str | None = Field(description="Why footage that should be there cannot be played.")
 
 
@@ -58,9 +70,17 @@ def playback_of(reel: Reel, problem: str | None) -> Playback:
         started_at=true_time(first.video, reel.camera, start - first.offset_seconds),
         parts=_played_parts(reel),
         frame_times=frame_times.round(6).tolist(),
+        framing=None if reel.is_still else _framing(reel),
         problem=problem,
         **_points(reel, start, end),
     )
+
+
+def _framing(reel: Reel) -> Framing:
+    video = reel.excerpts[0].video
+    back = np.linalg.inv(np.concatenate([e.poses.at(e.times) for e in reel.excerpts]))
+    transforms = back.reshape(-1, 9).round(5).tolist()
+    return Framing(width=video.width, height=video.height, transforms=transforms)
 
 
 def _played_parts(reel: Reel) -> list[PlayedPart]:

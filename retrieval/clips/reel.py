@@ -1,6 +1,6 @@
 """Which frames of which videos a clip shows. Nothing here opens a video file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 from trackcore.arrays import Floats, Ints
 from trackcore.camera import Camera
 from trackcore.errors import InvalidInputError, NotFoundError
-from trackcore.store import cameras, videos
+from trackcore.poses import STILL, Poses
+from trackcore.store import cameras, poses, videos
 from trackcore.track import Part, Track, Trajectory
 from trackcore.video import Video
 
@@ -21,12 +22,14 @@ class Excerpt:
     Attributes:
         offset_seconds: when the video starts on the reel's clock.
         frames, times: (n,) each frame's number, and its time on the reel's clock.
+        poses: where they lie on the camera's picture, on the reel's clock too.
     """
 
     video: Video
     offset_seconds: float
     frames: Ints
     times: Floats
+    poses: Poses = STILL
 
     @classmethod
     def of(cls, db: Connection, part: Part, offset_seconds: float) -> Self:
@@ -35,10 +38,13 @@ class Excerpt:
             return cls(video, offset_seconds, np.empty(0, np.int64), np.empty(0))
         clock = videos.clock(db, video.id)
         frames = clock.frames_between(part.start, part.end)
-        return cls(video, offset_seconds, frames, clock.times_of(frames) + offset_seconds)
+        times = clock.times_of(frames)
+        own = poses.of_video(db, video.id, times[0], times[-1])
+        placed = Poses(own.times + offset_seconds, own.transforms)
+        return cls(video, offset_seconds, frames, times + offset_seconds, placed)
 
     def only(self, chosen: Ints) -> Self:
-        return type(self)(self.video, self.offset_seconds, self.frames[chosen], self.times[chosen])
+        return replace(self, frames=self.frames[chosen], times=self.times[chosen])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -80,6 +86,11 @@ class Reel:
     @property
     def has_footage(self) -> bool:
         return self.excerpts[0].video.has_footage
+
+    @property
+    def is_still(self) -> bool:
+        """Whether each of its frames is the camera's picture."""
+        return not any(len(excerpt.poses) for excerpt in self.excerpts)
 
     @property
     def trajectory(self) -> Trajectory:

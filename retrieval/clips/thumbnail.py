@@ -13,6 +13,7 @@ from retrieval.clips.reel import Excerpt, Reel
 from trackcore.arrays import Floats, Pixels
 from trackcore.errors import FootageError
 from trackcore.footage.reader import Footage
+from trackcore.footage.warping import in_pixels, size_of
 from trackcore.track import Trajectory
 
 _LONG_SIDE = 480
@@ -46,23 +47,44 @@ class _Crop:
         method = cv2.INTER_AREA if self.side * width > 1.5 * size[0] else cv2.INTER_CUBIC
         return np.asarray(cv2.resize(picture[rows, columns], size, interpolation=method), np.uint8)
 
+    def laid_on(self, scenery: Pixels, frame: Pixels, pose: Floats) -> Pixels:
+        """This part of the scenery, with a frame on it where its pose puts it."""
+        cropping = np.array([[1, 0, -self.left], [0, 1, -self.top], [0, 0, self.side]])
+        matrix = in_pixels(cropping @ pose, size_of(frame), size_of(scenery))
+        return cv2.warpPerspective(
+            frame, matrix, size_of(scenery), scenery.copy(), borderMode=cv2.BORDER_TRANSPARENT
+        )
+
     def of_trajectory(self, trajectory: Trajectory) -> Trajectory:
         corner = np.tile([self.left, self.top], 2)
         return replace(trajectory, boxes=(trajectory.boxes - corner) / self.side)
 
 
-def strobe(reel: Reel, footages: Sequence[Footage], chosen: Sequence[Excerpt]) -> Pixels:
-    """The reel's object along its path, cut from the `chosen` frames."""
+def strobe(
+    reel: Reel, footages: Sequence[Footage], chosen: Sequence[Excerpt], scenery: Pixels | None
+) -> Pixels:
+    """The reel's object along its path, cut from the `chosen` frames.
+
+    Args:
+        scenery: the camera's picture, to lay the frames on unless the reel is still.
+    """
     crop, matched = _framed(reel)
     size = _size(reel.camera.aspect)
     decoded_size = footages[0].fitted(round(size[0] * size[1] / crop.side**2))
+    around = None if scenery is None else crop.of_picture(scenery, size)
     moments = {
         time: crop.of_picture(frame.rgb(*decoded_size), size)
-        for time, frame in frames_of(chosen, footages)
+        if around is None
+        else crop.laid_on(around, frame.rgb(*decoded_size), poses.at(np.array([time]))[0])
+        for time, frame, poses in frames_of(chosen, footages)
     }
     if not moments:
         raise FootageError("no frame could be decoded in the time asked for")
-    background = _background(list(moments.values()))
+    background = (
+        around
+        if around is not None and reel.camera.is_panorama
+        else _background(list(moments.values()))
+    )
     picture = _dimmed(background)
     boxes = matched.at(np.array(list(moments))).boxes
     for moment, box in zip(moments.values(), boxes, strict=True):

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from indexer.chunks import CHUNK_SECONDS, OVERLAP_SECONDS, Chunk, plan_chunks, track_chunk
 from indexer.detect.protocol import Detections
 from indexer.keyframes import choose_keyframes
+from indexer.motion.course import Course
+from indexer.picture import camera_picture
 from indexer.settings import Settings
-from indexer.survey import camera_picture, survey
+from indexer.survey import survey
 from tests.indexer.stage import Walker, across, assert_followed, film, floor, tracks_in
 from tests.painted import write_video
 from trackcore.errors import InvalidInputError
@@ -96,5 +98,5 @@ def test_keyframes_are_those_that_others_are_predicted_from(tmp_path):
 
 def test_the_camera_picture_leaves_out_those_who_pass(tmp_path):
     walker = Walker(((0, 0.1, 0.7), (10, 0.9, 0.7)))
-    picture = camera_picture(Footage.open(film(tmp_path / "walk.mp4", [walker], 10)))
+    picture = camera_picture(Footage.open(film(tmp_path / "walk.mp4", [walker], 10)), Course())
     assert np.abs(picture.astype(int) - floor()).max() < 30

@@ -1,6 +1,6 @@
 """One decoded frame, as a player shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import av
@@ -24,6 +24,15 @@ class Frame:
     """How often a player turns the decoded picture anticlockwise."""
     scaler: VideoReformatter
     """Shared by the frames of one reading, because setting one up costs more than using it."""
+    _planes: dict[tuple[int, int], tuple[Pixels, Pixels, Pixels]] = field(
+        default_factory=dict, init=False, repr=False
+    )
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height at which `rgb` loses nothing."""
+        width, height = self.decoded.width, self.decoded.height
+        return (height, width) if self.quarter_turns % 2 else (width, height)
 
     def rgb(self, width: int, height: int) -> Pixels:
         """(height, width, 3) red, green and blue."""
@@ -38,7 +47,13 @@ class Frame:
         """The (height, width) Y plane, and U and V at half that size. Both sides must be even.
 
         This is several times faster than `rgb`, because it takes the decoder's own planes.
+        They are kept for whoever asks next, so do not write to them.
         """
+        if (width, height) not in self._planes:
+            self._planes[width, height] = self._shrunk_planes(width, height)
+        return self._planes[width, height]
+
+    def _shrunk_planes(self, width: int, height: int) -> tuple[Pixels, Pixels, Pixels]:
         decoded = self.decoded
         if decoded.format.name not in _PLANAR_FORMATS:
             decoded = self.scaler.reformat(decoded, format="yuv420p", threads=1)

@@ -31,19 +31,27 @@ _BT601 = 6  # AVCOL_SPC_SMPTE170M, the matrix that swscale converts RGB with
 
 
 def write_h264(
-    path: Path, pictures: Pictures, *, crf: int = 23, size: tuple[int, int] | None = None
+    path: Path,
+    pictures: Pictures,
+    *,
+    crf: int = 23,
+    size: tuple[int, int] | None = None,
+    comment: str = "",
 ) -> None:
     """Write a file with its index first, whole or not at all.
 
     Args:
         crf: x264's constant rate factor; lower is better and larger.
         size: an even width and height; by default the first picture's.
+        comment: for the file's metadata.
     """
     options = {"movflags": "+faststart"}
     with (
         published(path) as draft,
         av.open(f"file:{draft.absolute()}", "w", format="mp4", options=options) as container,
     ):
+        if comment:
+            container.metadata["comment"] = comment
         for packets in _encode(container, pictures, size, {"crf": str(crf)}):
             container.mux(packets)
 

@@ -101,7 +101,8 @@ def remove_if_unused(db: Connection, camera_id: int) -> None:
     if db.scalar(select(exists().where(videos.c.camera_id == camera_id))):
         return
     camera = get(db, camera_id)
-    is_set_up = camera != Camera(camera.id, camera.name, camera.width, camera.height)
+    plain = Camera(camera.id, camera.name, camera.width, camera.height)
+    is_set_up = replace(camera, is_panorama=False) != plain
     if is_set_up or any(db.scalar(select(exists().where(c == camera_id))) for c in _references(db)):
         set_picture(db, camera_id, None)
     else:

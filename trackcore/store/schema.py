@@ -18,9 +18,10 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
 )
 
-SCHEMA_VERSION = "0005"
+SCHEMA_VERSION = "0006"
 VERSION_TABLE = "alembic_version"
 
 metadata = MetaData(
@@ -78,6 +79,7 @@ cameras = Table(
     required("time_zone", Text),
     required("clock_offset_seconds", Double),
     required("ignored_areas", JSON),
+    required("is_panorama", Boolean, server_default=false()),
     sqlite_autoincrement=True,
 )
 
@@ -118,6 +120,14 @@ locations = Table(
     required("video_id", Id, ForeignKey("videos.id"), index=True),
     required("size", BigInteger),
     required("modified_ns", BigInteger),
+)
+
+poses = Table(
+    "poses",
+    metadata,
+    Column("video_id", Id, ForeignKey("videos.id", ondelete="CASCADE"), primary_key=True),
+    Column("start_seconds", Double, primary_key=True),
+    required("packed", LargeBinary),
 )
 
 tracks = Table(

@@ -5,7 +5,7 @@ from dataclasses import asdict, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.footage.clock import FrameClock
@@ -34,6 +34,12 @@ def with_ids(db: Connection, video_ids: Iterable[int]) -> list[Video]:
 
 def with_content(db: Connection, sha256: str) -> Video | None:
     return next(iter(_where(db, videos.c.sha256 == sha256)), None)
+
+
+def has_others(db: Connection, camera_id: int, sha256: str) -> bool:
+    """Whether a camera has any video besides the one with this content."""
+    others = exists().where(videos.c.camera_id == camera_id, videos.c.sha256 != sha256)
+    return bool(db.scalar(select(others)))
 
 
 def dated_around(db: Connection, camera_id: int, first: datetime, last: datetime) -> list[Video]:

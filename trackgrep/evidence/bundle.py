@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+import json
 import zipfile
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ from pydantic import Field
 
 from retrieval.clips.playback import true_time
 from retrieval.clips.reel import Reel
-from retrieval.query import Id, Request
+from retrieval.query import Id, Query, Request
 from retrieval.results import moment_text
 from trackcore.errors import InvalidInputError
 from trackcore.files import sha256_of
@@ -47,6 +48,7 @@ class Evidence(Request):
 
     exhibits: tuple[Exhibit, ...] = Field(min_length=1, max_length=MOST_EXHIBITS)
     title: str = Field("Matches", max_length=200, description="The report's heading.")
+    query: Query | None = Field(None, description="The search that found them, for the report.")
     overlay: bool = Field(False, description="Draw the box and trail on the clips.")
 
 
@@ -154,8 +156,18 @@ def _row(entry: _Entry, source: _Source) -> list[object]:
     ]
 
 
+def _asked(query: Query | None) -> dict[str, str]:
+    """The fields that were set, as the API takes them, so that the search can be repeated."""
+    fields = query.model_dump(mode="json", by_alias=True, exclude_defaults=True) if query else {}
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in fields.items()}
+
+
 def _report(evidence: Evidence, entries: list[_Entry]) -> str:
     text = resources.files(__package__).joinpath("report.html").read_text("utf-8")
     return jinja2.Template(text, autoescape=True).render(
-        evidence=evidence, entries=entries, made_at=datetime.now(UTC), version=version("trackgrep")
+        evidence=evidence,
+        asked=_asked(evidence.query),
+        entries=entries,
+        made_at=datetime.now(UTC),
+        version=version("trackgrep"),
     )

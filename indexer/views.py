@@ -18,7 +18,7 @@ def view_of(picture: Pixels) -> Floats | None:
     Light changes the strength of an edge, and infrared its sign, but neither turns it.
     """
     small = cv2.resize(picture, VIEW_SIZE, interpolation=cv2.INTER_AREA)
-    grey = cv2.GaussianBlur(np.log(small.mean(axis=2) + 16), (0, 0), 1)
+    grey = cv2.GaussianBlur(np.log(np.atleast_3d(small).mean(axis=2) + 16), (0, 0), 1)
     edges = cv2.Sobel(grey, cv2.CV_64F, 1, 0) + 1j * cv2.Sobel(grey, cv2.CV_64F, 0, 1)
     # Squaring doubles the angle, which makes opposite gradients equal. The margin is left out
     # because cameras of one make share their borders and the place of their burnt-in clock.

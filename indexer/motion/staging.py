@@ -1,0 +1,63 @@
+"""Setting up a video's stage from the frames that its survey has laid out."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from indexer import planes
+from indexer.detect.light import relit
+from indexer.keyframes import evenly
+from indexer.motion.captions import clear_of_captions
+from indexer.motion.layout import Layout, Motion
+from indexer.motion.mosaic import mosaic
+from indexer.motion.stage import Stage
+from trackcore.arrays import Floats, Pixels
+from trackcore.footage.reader import Footage
+from trackcore.footage.warping import Size, in_pixels, size_of
+from trackcore.poses import Poses
+
+
+def staged(
+    footage: Footage,
+    layout: Layout,
+    times: Sequence[float],
+    pictures: Sequence[Pixels],
+    is_thorough: bool,
+    count: int,
+) -> tuple[Stage, list[Pixels]]:
+    """The stage, and `count` of the pictures as they look on it. Pictures are `indexer.planes`."""
+    frames, transforms = [pictures[index] for index in layout.poses], list(layout.poses.values())
+    poses = Poses.of([times[index] for index in layout.poses], transforms)
+    chosen = evenly(np.arange(len(frames)), count)
+    lumas = [planes.split(frame)[0] for frame in frames]
+    full_size, everywhere = (footage.width, footage.height), np.ones_like(lumas[0])
+    if len(poses) == 0:
+        stage = Stage(layout.motion, full_size, poses, everywhere, everywhere, is_thorough)
+        return stage, [frames[index] for index in chosen]
+
+    clear = clear_of_captions(lumas, transforms)
+    scenery, shown = _scenery(frames, transforms, layout.size, clear)
+    if layout.motion == Motion.PANNING:
+        width, height = np.multiply(layout.size, full_size) // size_of(clear)
+        full_size = int(width), int(height)
+        # Frames that differ in exposure would leave seams.
+        frames = [_in_light_of(scenery, *each) for each in zip(frames, transforms, strict=True)]
+        scenery, _ = _scenery(frames, transforms, layout.size, clear)
+    stage = Stage(layout.motion, full_size, poses, clear, shown, is_thorough)
+    return stage, [stage.with_frame(frames[i], transforms[i], scenery) for i in chosen]
+
+
+def _scenery(
+    frames: list[Pixels], transforms: list[Floats], size: Size, clear: Pixels
+) -> tuple[Pixels, Pixels]:
+    whole, shown = mosaic([planes.interleaved(frame) for frame in frames], transforms, size, clear)
+    whole[shown == 0] = cv2.mean(whole, shown)[:3]
+    luma, u, v = cv2.split(whole)
+    half = size[0] // 2, size[1] // 2
+    return planes.stack(luma, cv2.resize(u, half), cv2.resize(v, half)), shown
+
+
+def _in_light_of(scenery: Pixels, frame: Pixels, pose: Floats) -> Pixels:
+    sizes = (size_of(planes.split(picture)[0]) for picture in (scenery, frame))
+    return relit(frame, planes.warped(scenery, in_pixels(np.linalg.inv(pose), *sizes), frame))

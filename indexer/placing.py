@@ -1,0 +1,128 @@
+"""Bringing a video's paths from a picture of its own onto its camera's."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer import planes
+from indexer.motion.course import Course
+from indexer.motion.following import follow_camera
+from indexer.motion.layout import Motion
+from indexer.motion.matching import transform_between
+from indexer.motion.outlines import share_within
+from indexer.picture import camera_picture
+from trackcore.arrays import Floats, Pixels
+from trackcore.camera import Camera
+from trackcore.errors import ConflictError
+from trackcore.footage.picture import decode_picture, encode_jpeg
+from trackcore.footage.reader import Footage
+from trackcore.poses import Poses
+from trackcore.store import cameras, videos
+from trackcore.track import Trajectory
+
+_LEAST_SHARE = 0.5
+_FULL_SHARE = 0.8
+_MOMENTS = 50
+
+
+class MisfitError(ConflictError):
+    def __init__(self, camera: Camera, subject: str = "the video") -> None:
+        super().__init__(
+            f'most of what {subject} shows is not on the picture of the camera "{camera.name}", '
+            "so their paths cannot be compared; it needs a camera of its own"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """What one video shows.
+
+    Attributes:
+        scenery: a grey picture of it, which serves if the camera does not move.
+        made: its picture as a JPEG, if a worker has made that already.
+    """
+
+    footage: Footage
+    course: Course
+    scenery: Pixels
+    made: bytes | None = None
+
+    @classmethod
+    def of(cls, footage: Footage) -> Self:
+        """For tracks that were made elsewhere. None may be lost, so all frames need a place."""
+        seen, course = follow_camera(footage)
+        if course.motion == Motion.PANNING and course.shortcoming():
+            course = Course(Motion.ROAMING)
+        return cls(footage, course, planes.split(seen.scenery)[0])
+
+    @cached_property
+    def jpeg(self) -> bytes:
+        return self.made or encode_jpeg(camera_picture(self.footage, self.course))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.course.panorama_size or (self.footage.width, self.footage.height)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Placement:
+    """Where a video's own picture lies on a camera's.
+
+    Attributes:
+        transform: between their fractions.
+        poses: the video's, on the camera's picture.
+        share: how much of the frames lies on it, on average.
+    """
+
+    camera: Camera
+    transform: Floats
+    poses: Poses
+    share: float = 1.0
+
+    @classmethod
+    def by(cls, transform: Floats, camera: Camera, own: Poses, seconds: float) -> Self | None:
+        """None if it leaves too much of the video off the picture."""
+        poses = own.followed_by(transform)
+        moments = poses.at(np.linspace(0, seconds, _MOMENTS))
+        share = float(np.mean([share_within(pose, (1, 1), (1, 1)) for pose in moments]))
+        return cls(camera, transform, poses, share) if share >= _LEAST_SHARE else None
+
+    def moved(self, trajectory: Trajectory) -> Trajectory:
+        return Poses.of([0.0], [self.transform]).on_picture(trajectory)
+
+    def shortcoming(self) -> str | None:
+        if self.share >= _FULL_SHARE:
+            return None
+        return f"{1 - self.share:.0%} of what it shows lies beyond the edge of the camera's picture"
+
+
+def settle(db: Connection, camera: Camera, outlook: Outlook, sha256: str) -> Placement | None:
+    """Place a video on a camera's picture or, if no other needs that, give the camera its own."""
+    pans = outlook.course.motion == Motion.PANNING
+    placement = placement_on(db, camera, outlook)
+    if (placement is None or pans != camera.is_panorama) and not videos.has_others(
+        db, camera.id, sha256
+    ):
+        camera = replace(camera, width=outlook.size[0], height=outlook.size[1], is_panorama=pans)
+        cameras.save(db, camera)
+        cameras.set_picture(db, camera.id, outlook.jpeg)
+        return Placement(camera, np.eye(3), outlook.course.poses)
+    if placement and camera.id not in cameras.with_pictures(db):
+        cameras.set_picture(db, camera.id, outlook.jpeg)
+    return placement
+
+
+def placement_on(db: Connection, camera: Camera, outlook: Outlook) -> Placement | None:
+    """Without a panorama on either side, a view that is not recognised is taken to be the same."""
+    course, jpeg, transform = outlook.course, cameras.picture(db, camera.id), None
+    if jpeg and course.motion != Motion.ROAMING:
+        own = outlook.scenery if course.is_plain else decode_picture(outlook.jpeg)
+        transform = transform_between(own, decode_picture(jpeg))
+    if transform is None:
+        if camera.is_panorama or course.motion == Motion.PANNING:
+            return None
+        transform = np.eye(3)
+    return Placement.by(transform, camera, course.poses, outlook.footage.clock.seconds)

@@ -1,0 +1,67 @@
+"""Finding a tracked video its camera. The plan could not know that the camera would turn."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from indexer.areas import screened
+from indexer.motion.layout import Motion
+from indexer.placing import MisfitError, Outlook, Placement, placement_on, settle
+from indexer.run.names import channel_of
+from indexer.run.plan import Entry
+from indexer.run.steps import Tracked
+from trackcore.camera import LONGEST_NAME, Camera
+from trackcore.store import cameras, locations, videos
+from trackcore.store.tracks import NewTrack
+
+_MOST_PANORAMAS_TRIED = 12
+
+
+def home_for(db: Connection, entry: Entry, outlook: Outlook) -> Placement:
+    """The planned camera; or, unless the user named that, a panorama that fits or a new camera."""
+    planned, sha256 = entry.camera, entry.video.sha256
+    camera = cameras.get(db, planned.id) if planned.id else cameras.find(db, planned.name)
+    if camera and (placement := settle(db, camera, outlook, sha256)):
+        return placement
+    if camera and entry.is_camera_given:
+        raise MisfitError(camera)
+    for panorama in [] if entry.is_camera_given else _panoramas(db, entry):
+        if panorama != camera and (placement := placement_on(db, panorama, outlook)):
+            return placement
+    name = _free_name(db, f"{camera.name} {entry.video.name}") if camera else planned.name
+    new = cameras.add(db, name, *outlook.size, planned.time_zone)
+    new = replace(new, clock_offset_seconds=planned.clock_offset_seconds)
+    cameras.save(db, new)
+    placement = settle(db, new, outlook, sha256)
+    assert placement is not None
+    return placement
+
+
+def placed_tracks(tracked: Tracked, placement: Placement) -> Iterator[NewTrack]:
+    """On the camera's picture. Only now is it known where a panorama's ignored areas lie."""
+    camera, outlook = placement.camera, tracked.outlook
+    is_unscreened = camera.is_panorama or outlook.course.motion == Motion.PANNING
+    areas, seconds = camera.ignored_areas if is_unscreened else (), outlook.footage.clock.seconds
+    for track in tracked.tracks:
+        if kept := screened(placement.moved(track.trajectory), areas, camera.aspect, seconds):
+            yield replace(track, trajectory=kept)
+
+
+def _panoramas(db: Connection, entry: Entry) -> Iterator[Camera]:
+    """The latest that do not come from another channel of a recorder."""
+    every = sorted((c for c in cameras.every(db) if c.is_panorama), key=lambda c: -c.id)
+    for camera in every[:_MOST_PANORAMAS_TRIED]:
+        first = videos.every(db, camera.id)[:1]
+        places = [place for video in first for place in locations.of_video(db, video.id)]
+        if any(channel_of(place.path) == channel_of(entry.path) for place in places):
+            yield camera
+
+
+def _free_name(db: Connection, wanted: str) -> str:
+    stem = "".join(filter(str.isprintable, wanted.rpartition(".")[0] or wanted))[
+        : LONGEST_NAME - 10
+    ]
+    names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
+    return next(name for name in names if cameras.find(db, name) is None)
