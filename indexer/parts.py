@@ -9,18 +9,26 @@ from trackcore.errors import InvalidInputError
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
+class Part:
+    """A built-in part: its `module:Class`, and one line on when to choose it."""
+
+    address: str
+    summary: str
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
 class PartTable:
     """The built-in parts of one kind. Their modules are imported only when one is built.
 
     Attributes:
         kind: what users call such a part.
         method: the method that makes an object one.
-        classes: `module:Class` for each name.
+        classes: the part of each name.
     """
 
     kind: str
     method: str
-    classes: Mapping[str, str]
+    classes: Mapping[str, Part]
 
     def check(self, choice: object) -> None:
         """Raise `InvalidInputError` unless `build` can make a part of this choice."""
@@ -31,17 +39,17 @@ class PartTable:
                 f"{self.describe(choice)} is not a {self.kind}: it has no method `{self.method}`"
             )
 
-    def build(self, choice: object) -> Any:
+    def build(self, choice: object, *arguments: object) -> Any:
         if not isinstance(choice, str):
             return choice() if isinstance(choice, type) else choice
-        address = self.classes.get(choice, choice)
+        address = self.classes[choice].address if choice in self.classes else choice
         if ":" not in address:
             raise InvalidInputError(
                 f'no {self.kind} "{choice}"; choose one of: {", ".join(self.classes)}, '
                 "or give your own as module:Class"
             )
         try:
-            return pkgutil.resolve_name(address)()
+            return pkgutil.resolve_name(address)(*arguments)
         except (ImportError, AttributeError, TypeError, ValueError) as error:
             raise InvalidInputError(f'cannot load the {self.kind} "{choice}": {error}') from error
 

@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 import trackgrep
+from trackgrep_cli.choice import DetectorOption, ModelOption, TrackerOption
 from trackgrep_cli.options import (
     DEFAULT_ARCHIVE,
     ArchiveOption,
@@ -27,8 +28,9 @@ def index(
     camera: Annotated[
         str | None, Option(metavar="NAME", help="Else grouped by channel, folder and view.")
     ] = None,
-    detector: Annotated[str | None, Option(metavar="NAME", help="Or module:Class.")] = None,
-    tracker: Annotated[str | None, Option(metavar="NAME", help="Or module:Class.")] = None,
+    detector: DetectorOption = None,
+    tracker: TrackerOption = None,
+    model: ModelOption = None,
     workers: Annotated[int | None, Option(metavar="N", help="Else one for each core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
     time_zone: Annotated[
@@ -54,6 +56,7 @@ def index(
         "camera": camera,
         "detector": detector,
         "tracker": tracker,
+        "model": model,
         "workers": workers,
         "scheduler": scheduler,
         "time_zone": time_zone,

@@ -7,14 +7,18 @@ import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 import trackgrep
-from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption
+from trackgrep_cli.choice import DetectorOption, ModelOption, TrackerOption
+from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption, DbOption, without_unset
 from trackgrep_cli.output import say
+
+if TYPE_CHECKING:
+    from trackgrep.methods import Choice
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8734
@@ -47,13 +51,20 @@ def serve(
         Option(metavar="NAME", help="A further name to answer to, such as a proxy's."),
     ] = None,
     index: Annotated[bool, Option(help="Index the folders at start.")] = True,
+    detector: DetectorOption = None,
+    tracker: TrackerOption = None,
+    model: ModelOption = None,
     browser: BrowserOption = True,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
     db: DbOption = None,
 ) -> None:
-    """Serve the page and the API."""
+    """Serve the page and the API. The detector, tracker and model are those of its index runs."""
+    from trackgrep.methods import Choice
+
+    choice = Choice(**without_unset({"detector": detector, "tracker": tracker, "model": model}))
+    choice.check()
     with trackgrep.Archive(archive, db=db, create=bool(folders)) as opened:
-        run_server(opened, host, port, browser, folders or (), allow_host or (), index)
+        run_server(opened, host, port, browser, folders or (), allow_host or (), index, choice)
 
 
 def run_server(
@@ -64,6 +75,7 @@ def run_server(
     folders: Sequence[Path] = (),
     allowed_hosts: Sequence[str] = (),
     index: bool = False,
+    choice: "Choice | None" = None,
 ) -> None:
     """Print the page's address, and serve until interrupted."""
     from webui.access import is_loopback
@@ -71,11 +83,12 @@ def run_server(
 
     archive.prepare_search()
     server = Server(archive, host, port, folders, allowed_hosts)
-    gate = server.site.gate
+    gate, jobs = server.site.gate, server.site.jobs
+    jobs.usual = choice or jobs.usual
     if not is_loopback(host):
         say("Other machines can reach this server, and it does not encrypt: put TLS in front.")
     if index and folders:
-        server.site.jobs.start([folder.resolve() for folder in folders])
+        jobs.start([folder.resolve() for folder in folders], **jobs.usual.run_options())
         say("Indexing in the background; the page shows how far it is.")
     say("Serving until you press Ctrl+C. Open this address, which holds the token:")
     print(server.address_with(gate.token), flush=True)

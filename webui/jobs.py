@@ -1,4 +1,4 @@
-"""Index runs in the background, one at a time.
+"""Index runs and other long work in the background, one at a time.
 
 Each runs in a process of its own at low priority, so that searches keep the interpreter and the
 processor while it works.
@@ -16,11 +16,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import BaseModel
 
 from trackgrep import Archive, ConflictError, IndexReport, NotFoundError, Progress, TrackgrepError
+from trackgrep.methods import Choice
 
 MOST_JOBS = 100
+
+Work = Callable[[Archive, Callable[[Any], None]], IndexReport | BaseModel]
+"""It can be pickled, and tells its second argument a `Progress` or the share that is done."""
 
 _NICENESS = 15
 _CHECK_SECONDS = 0.1
@@ -28,13 +34,18 @@ _CHECK_SECONDS = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """An index run. It has a `report` once it is done, and a `problem` if it failed."""
+    """An index run has `progress` and then a `report`; other work has a `share` and a `result`.
+
+    Either has a `problem` if it failed.
+    """
 
     id: int
     name: str
     state: Literal["waiting", "running", "done", "failed", "cancelled"] = "waiting"
     progress: Progress | None = None
     report: IndexReport | None = None
+    share: float | None = None
+    result: dict[str, Any] | None = None
     problem: str | None = None
 
     @property
@@ -43,9 +54,14 @@ class Job:
 
 
 class Jobs:
-    """The jobs since the server started. The oldest finished ones are forgotten."""
+    """The jobs since the server started. The oldest finished ones are forgotten.
+
+    Attributes:
+        usual: the detector, tracker and model of a run that names none.
+    """
 
     def __init__(self, archive: Archive) -> None:
+        self.usual = Choice()
         self._reopen = partial(Archive, archive.folder, db=archive.address)
         self._jobs: dict[int, Job] = {}
         self._cancelled: set[int] = set()
@@ -63,15 +79,19 @@ class Jobs:
         raise NotFoundError(f"no job {job_id}; jobs are forgotten when the server stops")
 
     def start(
-        self, paths: list[Path], camera: str | None = None, then: Callable[[], None] | None = None
+        self, paths: list[Path], then: Callable[[], None] | None = None, **options: Any
     ) -> Job:
-        """Queue a run. `then` is called when it is over, however it ends."""
+        """Queue an index run, with the options of `Archive.index`."""
         name = os.fsencode(", ".join(path.name for path in paths)).decode(errors="replace")
+        return self.start_work(name, partial(_index, paths, options), then)
+
+    def start_work(self, name: str, work: Work, then: Callable[[], None] | None = None) -> Job:
+        """Queue any work. `then` is called when it is over, however it ends."""
         with self._lock:
             self._make_room()
             job = Job(next(self._ids), name)
             self._jobs[job.id] = job
-        self._runner.submit(self._run, job, paths, camera, then)
+        self._runner.submit(self._run, job, work, then)
         return job
 
     def cancel(self, job_id: int) -> None:
@@ -89,26 +109,24 @@ class Jobs:
                 raise ConflictError(f"{MOST_JOBS} jobs are waiting; let some of them finish first")
             del self._jobs[oldest.id]
 
-    def _run(
-        self, job: Job, paths: list[Path], camera: str | None, then: Callable[[], None] | None
-    ) -> None:
-        outcome = replace(job, state="failed", problem="the indexing process ended unexpectedly")
+    def _run(self, job: Job, work: Work, then: Callable[[], None] | None) -> None:
+        outcome = replace(job, state="failed", problem="the job's process ended unexpectedly")
         try:
             with suppress(EOFError, ConnectionError):
-                outcome = self._supervise(job, paths, camera)
+                outcome = self._supervise(job, work)
             if then:
                 then()
         finally:
             self._jobs[job.id] = outcome
 
-    def _supervise(self, job: Job, paths: list[Path], camera: str | None) -> Job:
+    def _supervise(self, job: Job, work: Work) -> Job:
         cancelled = replace(job, state="cancelled")
         if job.id in self._cancelled:
             return cancelled
         self._jobs[job.id] = running = replace(job, state="running")
         spawn = multiprocessing.get_context("spawn")
         receiver, sender = spawn.Pipe(duplex=False)
-        process = spawn.Process(target=_index, args=(sender, self._reopen, paths, camera))
+        process = spawn.Process(target=_work, args=(sender, self._reopen, work))
         with sender:
             process.start()
         try:
@@ -116,8 +134,12 @@ class Jobs:
                 match receiver.poll(_CHECK_SECONDS) and receiver.recv():
                     case Progress() as progress:
                         self._jobs[job.id] = replace(running, progress=progress)
+                    case float() as share:
+                        self._jobs[job.id] = replace(running, share=share)
                     case IndexReport() as report:
                         return replace(job, state="done", report=report)
+                    case BaseModel() as result:
+                        return replace(job, state="done", result=result.model_dump(mode="json"))
                     case str() as problem:
                         return replace(job, state="failed", problem=problem)
             return cancelled
@@ -127,14 +149,18 @@ class Jobs:
 
 
 def _index(
-    server: Connection, reopen: Callable[[], Archive], paths: list[Path], camera: str | None
-) -> None:
+    paths: list[Path], options: dict[str, Any], archive: Archive, tell: Callable[[Progress], None]
+) -> IndexReport:
+    return archive.index(paths, on_progress=tell, **options)
+
+
+def _work(server: Connection, reopen: Callable[[], Archive], work: Work) -> None:
     """Runs until the server closes the pipe, which it also does by ending."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     with suppress(BrokenPipeError), reopen() as archive:
         try:
-            server.send(archive.index(paths, camera=camera, on_progress=server.send))
+            server.send(work(archive, server.send))
         except (TrackgrepError, OSError) as error:
             server.send(str(error).encode(errors="replace").decode())

@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path, PureWindowsPath
+from typing import Any, Literal
 
 from flask import request
 from pydantic import BaseModel, Field
 
 from trackgrep import ConflictError, NotFoundError, Status
+from trackgrep.methods import DETECTORS, TRACKERS, Methods, check_usable, methods
 from webui.api.endpoints import Input, Section
 from webui.api.files import plain_name
 from webui.jobs import Job
@@ -14,6 +16,14 @@ from webui.site import archive, site
 
 MOST_UPLOAD_BYTES = 8 * 2**30
 """Enforced by `webui.intake`, before the body is received."""
+
+# Names alone, because `module:Class` would run code.
+DetectorName = Literal[*DETECTORS.classes]  # type: ignore[valid-type]
+TrackerName = Literal[*TRACKERS.classes]  # type: ignore[valid-type]
+_NAMING = (
+    "See `GET /methods`. With either named, videos that others have tracked are indexed anew; "
+    "with neither, they are left as they are."
+)
 
 section = Section("Library")
 
@@ -25,20 +35,28 @@ class Sources(BaseModel):
     most_upload_bytes: int
 
 
-class ForCamera(Input):
+class Indexing(Input):
     camera: str | None = Field(
         None,
         min_length=1,
         max_length=200,
         description="The camera of every video. Without it, videos are grouped by what they show.",
     )
+    detector: DetectorName | None = Field(None, description=_NAMING)
+    tracker: TrackerName | None = Field(None, description=_NAMING)
 
 
-class IndexRequest(ForCamera):
+class ForCamera(Input):
+    camera: str | None = Field(
+        None, min_length=1, max_length=200, description="The camera that they are to be used on."
+    )
+
+
+class IndexRequest(Indexing):
     path: str = Field(max_length=4096, description="A file or folder within an allowed folder.")
 
 
-class UploadOptions(ForCamera):
+class UploadOptions(Indexing):
     name: str = Field(min_length=1, max_length=255, description="The file's name.")
 
 
@@ -66,10 +84,16 @@ def sources() -> Sources:
     return Sources(folders=folders, most_upload_bytes=MOST_UPLOAD_BYTES)
 
 
+@section.route("GET", "/methods")
+def list_methods(options: ForCamera) -> Methods:
+    """The detectors and trackers, each with what stands in the way of using it now."""
+    return methods(archive(), options.camera, site().jobs.usual)
+
+
 @section.route("POST", "/jobs", status=202)
 def index_folder(body: IndexRequest) -> Job:
     """Index a file or folder of the server in the background."""
-    return site().jobs.start([site().folders.checked(body.path)], body.camera)
+    return site().jobs.start([site().folders.checked(body.path)], **_run_options(body))
 
 
 @section.route("POST", "/uploads", status=202, consumes="application/octet-stream")
@@ -78,7 +102,7 @@ def index_upload(options: UploadOptions) -> Job:
 
     The file stays in the archive's `uploads` folder, unless it cannot be indexed.
     """
-    own, folders = archive(), site().folders
+    own, folders, chosen = archive(), site().folders, _run_options(options)
     name = plain_name(PureWindowsPath(options.name).name)
     file = folders.save_upload(name, request.stream)
 
@@ -88,7 +112,7 @@ def index_upload(options: UploadOptions) -> Job:
             folders.drop_upload(file)
 
     try:
-        return site().jobs.start([file], options.camera, then=drop_if_unused)
+        return site().jobs.start([file], then=drop_if_unused, **chosen)
     except ConflictError:
         folders.drop_upload(file)
         raise
@@ -96,17 +120,23 @@ def index_upload(options: UploadOptions) -> Job:
 
 @section.route("GET", "/jobs")
 def jobs() -> list[Job]:
-    """The index runs since the server started, oldest first."""
+    """The jobs since the server started, oldest first."""
     return site().jobs.every()
 
 
 @section.route("GET", "/jobs/<id:job>")
 def job(job: int) -> Job:
-    """One index run."""
+    """One job."""
     return site().jobs.get(job)
 
 
 @section.route("DELETE", "/jobs/<id:job>")
 def cancel_job(job: int) -> None:
-    """Cancel an index run. The videos that it has finished stay."""
+    """Cancel a job. The videos that an index run has finished stay."""
     site().jobs.cancel(job)
+
+
+def _run_options(asked: Indexing) -> dict[str, Any]:
+    usual = site().jobs.usual
+    check_usable(archive(), asked.camera, usual.but(asked.detector, asked.tracker))
+    return {"camera": asked.camera} | usual.run_options(asked.detector, asked.tracker)

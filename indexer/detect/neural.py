@@ -1,0 +1,100 @@
+"""The detector `neural`: a pretrained network, run only where something moves."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from indexer import planes
+from indexer.boxes import areas, covered_shares
+from indexer.detect.protocol import Detections, Scene
+from indexer.neural.attention import Changes, Windows, shown_whole
+from indexer.neural.continuity import NONE, predecessors, steadied
+from indexer.neural.findings import Findings
+from indexer.neural.host import Traits
+from indexer.neural.process import TorchProcess
+from indexer.neural.reporting import as_detections
+from indexer.neural.weights import Weights
+from trackcore.arrays import Flags, Floats, Pixels
+from trackcore.footage.frame import Frame
+
+Find = Callable[[Sequence[Pixels]], list[Findings]]
+
+_RESTLESS_LOOK_SECONDS = 1.0
+_MOST_CLOSE_UPS = 2
+_WIDE_WINDOWS = 2
+"""A window of more than so many times the smallest's area may hide what is small."""
+
+_MOST_OVERLAP = 0.6
+_MOVING_SHARE = 0.1
+_CONTINUING_SCORE = 0.75
+"""The share of the sure score that is enough for what was there a moment ago."""
+_BELONGING_SHARE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class NeuralDetector:
+    weights: Weights
+
+    def detect(self, frames: Iterable[Frame], scene: Scene) -> Iterator[Detections]:
+        process = TorchProcess.shared()
+        watcher = Watcher(partial(process.find, self.weights), process.traits(self.weights), scene)
+        return map(watcher.detect, frames)
+
+
+class Watcher:
+    """Follows one view. What was found stays where it is until something moves there."""
+
+    def __init__(self, find: Find, traits: Traits, scene: Scene) -> None:
+        self._find, self._traits, self._small = find, traits, scene.survey.size
+        self._changes, self._known = Changes(scene), Findings()
+        self._looked_at = -np.inf
+
+    def detect(self, frame: Frame) -> Detections:
+        picture, waited = planes.stack(*frame.yuv(*self._small)), frame.time - self._looked_at
+        self._changes.compare(picture)
+        spots = self._changes.spots(restless=waited >= _RESTLESS_LOOK_SECONDS)
+        if len(spots):
+            windows = Windows(frame.size, self._traits.pixels)
+            stirred = self._known.boxes[self._changes.shares(self._known.boxes) > 0]
+            window = windows.holding(np.concatenate([spots, stirred]))
+            self._update(self._look(frame.rgb(*windows.size), windows, window), window)
+            self._changes.settle(picture, window, self._known.boxes, waited)
+            self._looked_at = frame.time
+        return as_detections(frame.time, self._known, picture)
+
+    def _look(self, rgb: Pixels, windows: Windows, window: Floats) -> Findings:
+        found = self._found_in(rgb, windows, window)
+        if areas(window) > _WIDE_WINDOWS * windows.least.prod():
+            spots = self._changes.spots(restless=False)
+            for close_up in windows.close_ups(spots[~_lie_in(spots, found)], _MOST_CLOSE_UPS):
+                more = self._found_in(rgb, windows, close_up)
+                found = Findings.concatenate([found, more[~_lie_in(more.boxes, found)]])
+        return found
+
+    def _found_in(self, rgb: Pixels, windows: Windows, window: Floats) -> Findings:
+        found = self._find([windows.cut(rgb, window)])[0].placed(window)
+        is_likely = found.scores > _CONTINUING_SCORE * self._traits.sure_score
+        found = found[is_likely & shown_whole(found.boxes, window)]
+        return _without_belongings(found.distinct(_MOST_OVERLAP))
+
+    def _update(self, found: Findings, window: Floats) -> None:
+        """What is new must be sure and must move, which leaves out furniture and parked cars."""
+        before = predecessors(found, self._known)
+        is_moving = self._changes.shares(found.boxes) > _MOVING_SHARE
+        kept = (before != NONE) | (is_moving & (found.scores > self._traits.sure_score))
+        is_unseen = ~shown_whole(self._known.boxes, window)
+        is_unseen[before[before != NONE]] = False
+        found = steadied(found, self._known, before)
+        self._known = Findings.concatenate([found[kept], self._known[is_unseen]])
+
+
+def _lie_in(boxes: Floats, found: Findings) -> Flags:
+    return (covered_shares(boxes, found.boxes) > _BELONGING_SHARE).any(axis=1)
+
+
+def _without_belongings(found: Findings) -> Findings:
+    """A bag or a tie would be a second track along its owner's path."""
+    is_person = np.char.lower(found.classes) == "person"
+    return found[is_person | ~_lie_in(found.boxes, found[is_person])]

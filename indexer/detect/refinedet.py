@@ -1,0 +1,27 @@
+"""The detector `refinedet`: a network that was trained on the camera's own boxes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from indexer import planes
+from indexer.detect.protocol import Detections, Scene
+from indexer.neural.process import TorchProcess
+from indexer.neural.reporting import as_detections
+from indexer.neural.weights import Weights
+from indexer.refinedet.design import size_for
+from trackcore.footage.frame import Frame
+
+
+@dataclass(frozen=True, slots=True)
+class RefineDetDetector:
+    weights: Weights
+
+    def detect(self, frames: Iterable[Frame], scene: Scene) -> Iterator[Detections]:
+        process = TorchProcess.shared()
+        traits = process.traits(self.weights)
+        for frame in frames:
+            (found,) = process.find(
+                self.weights, [frame.rgb(*size_for(traits.pixels, *frame.size))]
+            )
+            picture = planes.stack(*frame.yuv(*scene.survey.size))
+            yield as_detections(frame.time, found[found.scores > traits.sure_score], picture)

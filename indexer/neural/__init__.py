@@ -1,0 +1,1 @@
+"""Running neural networks. PyTorch is loaded only in a process of its own: see `process`."""

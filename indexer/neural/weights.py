@@ -1,0 +1,93 @@
+"""A network's files, read into memory so that they reach any worker with its task."""
+
+import hashlib
+import importlib.util
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from trackcore.errors import InvalidInputError, NotFoundError, missing_extra
+from trackcore.files import StrPath, display_path, existing
+
+DEFAULT_MODEL = "ustc-community/dfine-nano-coco"
+REFINEDET_FILE = "refinedet"
+
+# Nothing else is fetched or read, so neither a model's code nor a pickle can be run.
+_NEEDED = "config.json", "preprocessor_config.json", "model*.safetensors"
+_LIBRARIES = "torch", "torchvision", "transformers", "safetensors"
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The content of each file by its name, and what to call the whole in messages."""
+
+    name: str
+    files: Mapping[str, bytes] = field(repr=False)
+
+    @classmethod
+    def pretrained(cls, model: StrPath) -> Self:
+        """From a folder, or else from Hugging Face, by way of its cache."""
+        name = display_path(Path(model))
+        folder = Path(model) if Path(model).exists() else _downloaded(os.fspath(model))
+        if lacking := _lacking(folder):
+            raise InvalidInputError(
+                f'the model "{name}" has no {lacking}; give the name or the folder of a '
+                "Hugging Face object-detection model with safetensors weights"
+            )
+        return cls(name, {f.name: f.read_bytes() for kind in _NEEDED for f in folder.glob(kind)})
+
+    @classmethod
+    def refinedet(cls, name: str, packed: bytes) -> Self:
+        return cls(name, {REFINEDET_FILE: packed})
+
+    @classmethod
+    def refinedet_in(cls, file: StrPath) -> Self:
+        path = existing(file)
+        if path.suffix != ".safetensors" or not path.is_file():
+            raise InvalidInputError(
+                f'"{display_path(path)}" is not a .safetensors file from `trackgrep train detector`'
+            )
+        return cls.refinedet(display_path(path), path.read_bytes())
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same files, wherever they came from."""
+        digest = hashlib.sha256()
+        for name in sorted(self.files):
+            digest.update(self.files[name])
+        return digest.hexdigest()[:16]
+
+
+def check_extra(feature: str) -> None:
+    """Without importing PyTorch."""
+    if not all(map(importlib.util.find_spec, _LIBRARIES)):
+        raise missing_extra(feature, "neural")
+
+
+def _downloaded(name: str) -> Path:
+    """The cache is preferred, so that a new upload does not make every video due again."""
+    from huggingface_hub import snapshot_download, utils
+
+    try:
+        utils.validate_repo_id(name)
+    except ValueError:
+        raise NotFoundError(f'no folder "{name}", and that is not the name of a model') from None
+    with suppress(OSError):
+        cached = Path(snapshot_download(name, allow_patterns=[*_NEEDED], local_files_only=True))
+        if not _lacking(cached):
+            return cached
+    try:
+        return Path(snapshot_download(name, allow_patterns=[*_NEEDED]))
+    except Exception as error:  # Its errors and those of its HTTP client share no other base.
+        raise NotFoundError(
+            f'cannot download the model "{name}"; check the name or, where Hugging Face can be '
+            f"reached, run `hf download {name} --local-dir model`, and give --model model"
+        ) from error
+
+
+def _lacking(folder: Path) -> str | None:
+    return next((kind for kind in _NEEDED if not any(folder.glob(kind))), None)

@@ -1,0 +1,18 @@
+"""The options that choose a detector, a tracker and a model."""
+
+from typing import Annotated
+
+from typer import Option
+
+DetectorOption = Annotated[
+    str | None, Option("--detector", metavar="NAME", help="Or module:Class.")
+]
+TrackerOption = Annotated[str | None, Option("--tracker", metavar="NAME", help="Or module:Class.")]
+ModelOption = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="MODEL",
+        help="For neural, a Hugging Face name or a folder; for refinedet, a .safetensors file.",
+    ),
+]
