@@ -16,6 +16,7 @@ from benchmarks.search_sets import TrackSet, evenly
 from retrieval.index.paths import STEP
 from retrieval.matching.ssdm import FAR
 from retrieval.routes.finding import busiest_first
+from trackcore.maths.fuzzy import FuzzyCMeans
 
 Ranker = Callable[[np.ndarray], np.ndarray]
 """From a sketch to the numbers of the tracks, best first."""
@@ -121,13 +122,9 @@ def _ward(shapes: np.ndarray, count: int) -> np.ndarray:
 
 def _memberships(shapes: np.ndarray, count: int, fuzziness: float) -> np.ndarray:
     """Started from Ward's clusters, so that no bad start is held against the method."""
-    memberships = np.eye(count)[_ward(shapes, count)]
-    for _ in range(30):
-        weights = memberships**fuzziness
-        centres = weights.T @ shapes / weights.sum(axis=0)[:, None]
-        nearness = (cdist(shapes, centres) + 1e-6) ** (-2 / (fuzziness - 1))
-        memberships = nearness / nearness.sum(axis=1, keepdims=True)
-    return memberships
+    clusters, method = _ward(shapes, count), FuzzyCMeans(fuzziness, tolerance=1e-4)
+    start = np.array([shapes[clusters == c].mean(axis=0) for c in np.unique(clusters)])
+    return method.memberships(shapes, method.fit(shapes, np.ones(len(shapes)), start)).T
 
 
 ROUTE_FINDERS = {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retrieval.catalogue import Catalogue
 from retrieval.describing import best_matches
+from retrieval.filters.selection import check_known
 from retrieval.inquiry import Inquiry
 from retrieval.query import Filters, Query
 from retrieval.results import Match, Searched, SearchResult
@@ -60,25 +61,31 @@ class Searcher:
         elif query.camera is None and query.video is None and not is_drawn:
             views = self.catalogue.every()
         else:
-            views = [self.view_for(query)]
+            views = [self._named_view(query)]
         if not any(view.sections for view in views):
             self._check_archive_has_tracks()
+        check_known(query, views)
         return [Inquiry(view, query, self.video_id(query, view)) for view in views]
 
     def view_for(self, filters: Filters) -> CameraView:
         """The camera that is named, or that the named video is of, or else the only one."""
-        if filters.camera is None and filters.video is not None:
-            with self.catalogue.store.reading() as db:
-                camera_id = videos.choose(db, filters.video).camera_id
-            if camera_id is not None:
-                return self.catalogue.get(camera_id)
-        return self.catalogue.choose(filters.camera)
+        view = self._named_view(filters)
+        check_known(filters, [view])
+        return view
 
     def video_id(self, filters: Filters, view: CameraView) -> int | None:
         if filters.video is None or filters.video in view.timeline.videos:
             return None if filters.video is None else int(filters.video)
         with self.catalogue.store.reading() as db:
             return videos.choose(db, filters.video, view.camera.id).id
+
+    def _named_view(self, filters: Filters) -> CameraView:
+        if filters.camera is None and filters.video is not None:
+            with self.catalogue.store.reading() as db:
+                camera_id = videos.choose(db, filters.video).camera_id
+            if camera_id is not None:
+                return self.catalogue.get(camera_id)
+        return self.catalogue.choose(filters.camera)
 
     def _check_archive_has_tracks(self) -> None:
         with self.catalogue.store.reading() as db:

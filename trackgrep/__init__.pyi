@@ -1,4 +1,6 @@
 # What `trackgrep` exports. Type checkers read this file, and so does `__init__.py`.
+from indexer.classify.protocol import Classifier as Classifier
+from indexer.detect import DETECTORS as DETECTORS
 from indexer.detect.protocol import Detections as Detections
 from indexer.importing import Imported as Imported
 from indexer.run.options import IndexOptions as IndexOptions
@@ -7,6 +9,7 @@ from indexer.run.report import IndexReport as IndexReport
 from indexer.run.report import Progress as Progress
 from indexer.scoring import TrackScores as TrackScores
 from indexer.settings import Settings as Settings
+from indexer.track import TRACKERS as TRACKERS
 from retrieval.counting.models import CountQuery as CountQuery
 from retrieval.counting.models import Counts as Counts
 from retrieval.counting.models import Crossing as Crossing
@@ -25,6 +28,11 @@ from retrieval.results import SearchResult as SearchResult
 from retrieval.routes.models import LostCorrection as LostCorrection
 from retrieval.routes.models import Route as Route
 from retrieval.routes.models import RouteList as RouteList
+from retrieval.unusual.models import Reason as Reason
+from retrieval.unusual.models import UnusualMatch as UnusualMatch
+from retrieval.unusual.models import UnusualQuery as UnusualQuery
+from retrieval.unusual.models import UnusualResult as UnusualResult
+from trackcore.appearance import Appearance as Appearance
 from trackcore.camera import Camera as Camera
 from trackcore.errors import ConflictError as ConflictError
 from trackcore.errors import FootageError as FootageError
@@ -35,8 +43,16 @@ from trackcore.errors import TrackgrepError as TrackgrepError
 from trackcore.track import Track as Track
 from trackcore.track import Trajectory as Trajectory
 from trackgrep.archive import Archive as Archive
+from trackgrep.classes.models import ClassCount as ClassCount
+from trackgrep.classes.models import ClassifierReport as ClassifierReport
+from trackgrep.classes.models import ClassList as ClassList
+from trackgrep.classes.models import ClassScore as ClassScore
+from trackgrep.classes.models import ColourCount as ColourCount
+from trackgrep.classes.models import LostLabel as LostLabel
+from trackgrep.classes.models import TrainedClassifier as TrainedClassifier
 from trackgrep.evaluating_tracks import evaluate_tracks as evaluate_tracks
 from trackgrep.previewing import preview as preview
 from trackgrep.status import CameraStatus as CameraStatus
 from trackgrep.status import Status as Status
 from trackgrep.status import VideoStatus as VideoStatus
+from trackgrep.training_detector import TrainedDetector as TrainedDetector

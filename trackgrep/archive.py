@@ -36,8 +36,10 @@ if TYPE_CHECKING:
     from trackcore.track import Track
     from trackcore.video import Video
     from trackgrep.cameras import Cameras
+    from trackgrep.classes.interface import Classes
     from trackgrep.clips import Clips
     from trackgrep.exchange import ImportFacts
+    from trackgrep.training_detector import TrainedDetector
 
 
 class Archive(Searching):
@@ -80,6 +82,12 @@ class Archive(Searching):
         from trackgrep.cameras import Cameras
 
         return Cameras(self.store)
+
+    @property
+    def classes(self) -> Classes:
+        from trackgrep.classes.interface import Classes
+
+        return Classes(self.store, lambda: self.searcher)
 
     @cached_property
     def clips(self) -> Clips:
@@ -178,6 +186,16 @@ class Archive(Searching):
         rows, digest = sightings_of_arrays(ids, frames, places, routes)
         return self._import([TrackSource(name, digest, rows)], settings)[0]
 
+    def train_detector(self, camera: str | None = None, **options: Any) -> TrainedDetector:
+        """Train the detector `refinedet` on a camera's own boxes, and keep it in the archive.
+
+        Args:
+            options: `backbone`, `steps`, `output` and `on_progress`.
+        """
+        from trackgrep.training_detector import train_detector
+
+        return train_detector(self.store, camera, **options)
+
     def remove(
         self,
         *,
@@ -192,7 +210,7 @@ class Archive(Searching):
         from trackgrep import forgetting
 
         removed = forgetting.remove(self.store, self._layout, video, camera, before)
-        self.prepare_search()
+        self._take_in_new_tracks()
         return removed
 
     def export(
@@ -252,7 +270,7 @@ class Archive(Searching):
 
         report = index_files(self._opened(create=True), self._layout, found, options, on_progress)
         if report.indexed and not options.dry_run:
-            self.prepare_search()
+            self._take_in_new_tracks()
         return report
 
     def _import(self, sources: list[TrackSource], settings: ImportSettings) -> list[Imported]:
@@ -261,8 +279,12 @@ class Archive(Searching):
         imported = exchange.store_sources(self._opened(create=True), sources, settings)
         sources.clear()  # Their rows can be large, and so can building the search index.
         if any(one.added for one in imported):
-            self.prepare_search()
+            self._take_in_new_tracks()
         return imported
+
+    def _take_in_new_tracks(self) -> None:
+        self.classes.catch_up()
+        self.prepare_search()
 
     def _exists(self) -> bool:
         with suppress(NotFoundError):

@@ -99,6 +99,7 @@ class Cameras:
     def split(self, chosen: Sequence[int | str], *, into: str) -> Camera:
         """Move videos, by id or name, to another camera. A new one keeps their old one's clock."""
         from indexer.regrouping import move
+        from trackgrep.classes.interface import catch_up
 
         if not chosen:
             raise InvalidInputError("name at least one video to move")
@@ -114,7 +115,8 @@ class Cameras:
                 if new != old:
                     move(db, [video], old, new)
                     cameras.remove_if_unused(db, old.id)
-            return cameras.choose(db, into)
+        catch_up(self._store)
+        return self.get(into)
 
 
 def _checked_offset(seconds: float) -> float:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from retrieval.query import Query
     from retrieval.results import Histogram, Match, SearchResult
     from retrieval.search import Searcher
+    from retrieval.unusual.models import UnusualQuery, UnusualResult
+    from retrieval.unusual.ranking import Ranker
     from trackcore.files import StrPath
     from trackcore.store.database import Store
     from trackgrep.places import Places
@@ -96,6 +99,13 @@ class Searching(ABC):
 
         return crossings_csv(self.wrong_way_crossings(query, **fields))
 
+    def unusual(self, query: UnusualQuery | None = None, /, **fields: Any) -> UnusualResult:
+        """A camera's tracks, those least like its others first, each with the reason in words."""
+        from retrieval.unusual.models import UnusualQuery
+
+        query = given(UnusualQuery, query, fields)
+        return self._ranker.rank(query)
+
     def evaluate_search(
         self,
         sketches: StrPath,
@@ -113,6 +123,12 @@ class Searching(ABC):
         from trackgrep.evaluating_search import evaluate_search
 
         return evaluate_search(self.searcher, sketches, routes, camera, k)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        from retrieval.unusual.ranking import Ranker
+
+        return Ranker(self.searcher)
 
     def _census(self, query: CountQuery | None, fields: dict[str, Any]) -> Census:
         from retrieval.counting.census import Census

@@ -9,6 +9,7 @@ import typer
 import trackgrep
 from trackgrep_cli import (
     camera,
+    classes,
     clip,
     count,
     demo,
@@ -23,6 +24,9 @@ from trackgrep_cli import (
     search,
     serve,
     status,
+    train_classifier,
+    train_detector,
+    unusual,
 )
 from trackgrep_cli.output import say
 
@@ -33,13 +37,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_EVERYDAY = (demo, index, search, serve, clip, count, preview, exchange, status)
-for module in (*_EVERYDAY, camera, places, routes, fetch):
+_EVERYDAY = (demo, index, search, unusual, serve, clip, count, preview, exchange, status)
+for module in (*_EVERYDAY, camera, classes, places, routes, fetch):
     app.add_typer(module.commands)
-evaluate = typer.Typer(no_args_is_help=True, help="Score tracks or searches against ground truth.")
-for module in (evaluate_tracks, evaluate_search):
-    evaluate.add_typer(module.commands)
-app.add_typer(evaluate, name="evaluate")
+_GROUPS = {
+    "train": ("Train a classifier or a detector for a camera.", train_classifier, train_detector),
+    "evaluate": ("Score tracks or searches against the truth.", evaluate_tracks, evaluate_search),
+}
+for name, (purpose, *members) in _GROUPS.items():
+    group = typer.Typer(no_args_is_help=True, help=purpose)
+    for module in members:
+        group.add_typer(module.commands)
+    app.add_typer(group, name=name)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,6 +1,5 @@
 """The few thousand tracks that stand for a camera when its routes are found."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +7,10 @@ import numpy as np
 from retrieval.index.grid import rows_of
 from retrieval.index.paths import Paths, offsets_of
 from retrieval.index.shelf import Section
+from retrieval.sampling import sampled, shuffled
 from trackcore.arrays import Ints
 
 SAMPLE_SIZE = 2000
-_GROWTH = 1.25
-"""A camera with more tracks than the sample holds is sampled anew when it has grown this much."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,9 +28,7 @@ def sampled_ids(sections: list[Section]) -> Ints:
     ids = np.concatenate([np.empty(0, np.int64), *(shard.ids[rows] for shard, rows in alive)])
     numbers = {name: n for n, name in enumerate(imported_names(sections))}
     if not numbers:
-        steps = int(math.log(max(len(ids) / SAMPLE_SIZE, 1), _GROWTH))
-        shuffled = _shuffled(min(len(ids), int(SAMPLE_SIZE * _GROWTH**steps)))
-        return ids[np.sort(shuffled[:SAMPLE_SIZE])]
+        return sampled(ids, SAMPLE_SIZE)
     routes = np.concatenate(
         [
             np.array([*(numbers.get(name, -1) for name in shard.imported_names), -1])[
@@ -41,7 +37,7 @@ def sampled_ids(sections: list[Section]) -> Ints:
             for shard, rows in alive
         ]
     )
-    order = _shuffled(len(ids))
+    order = shuffled(len(ids))
     order = order[routes[order] >= 0]
     order = order[np.argsort(routes[order], kind="stable")]
     turns = np.arange(len(order)) - np.searchsorted(routes[order], routes[order])
@@ -70,7 +66,3 @@ def sample_of(sections: list[Section], ids: Ints) -> Sample:
     joined = np.concatenate(points)
     joined.flags.writeable = False
     return Sample(ids, Paths(joined, np.empty(0), offsets_of(sizes)), imported)
-
-
-def _shuffled(count: int) -> Ints:
-    return np.random.default_rng(0).permutation(count)
