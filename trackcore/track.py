@@ -36,7 +36,7 @@ class Trajectory:
     @property
     def path(self) -> Floats:
         """(n, 2) the bottom centre of each box."""
-        return np.column_stack(((self.boxes[:, 0] + self.boxes[:, 2]) / 2, self.boxes[:, 3]))
+        return foot_points(self.boxes)
 
     @property
     def reach(self) -> float:
@@ -119,6 +119,11 @@ class Track:
                 advancing.append(segment)
                 reached = end
         return advancing
+
+
+def foot_points(boxes: Floats) -> Floats:
+    """(n, 2) the bottom centre of each box."""
+    return np.column_stack(((boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]))
 
 
 def parts_between(handovers: Sequence[tuple[int, float]], start: float, end: float) -> list[Part]:

@@ -59,7 +59,7 @@ def of_camera(db: Connection, camera_id: int) -> dict[int, str]:
     """The class of each labelled track. Where two labels have found one track, the later holds."""
     own = labels.c
     found = select(own.track_id, own.class_name).where(own.camera_id == camera_id, ~_is_lost())
-    return dict(db.execute(found.order_by(own.id)).tuples().all())
+    return dict(db.execute(found.order_by(own.id)).all())
 
 
 def lost(db: Connection, camera_id: int) -> list[Lost]:
@@ -76,7 +76,7 @@ def save(db: Connection, classes: Mapping[Track, str]) -> None:
     """Give each track its label, in place of any that it had."""
     if not classes:
         return
-    contents = dict(db.execute(select(videos.c.id, videos.c.sha256)).tuples().all())
+    contents = dict(db.execute(select(videos.c.id, videos.c.sha256)).all())
     clear(db, [track.id for track in classes])
     rows = [
         {"camera_id": track.camera_id, "track_id": track.id, "class_name": name}
