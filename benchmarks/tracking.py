@@ -1,4 +1,4 @@
-"""How well each tracker follows people, beside MOG2 + ByteTrack.
+"""How well each tracker and each detector follows people, beside MOG2 + ByteTrack.
 
 python -m benchmarks.tracking            # needs TRACKGREP_TEST_DATA
 python -m benchmarks.tracking --save     # also rewrites the scores that the tests hold us to
@@ -14,7 +14,10 @@ from pathlib import Path
 import numpy as np
 
 import trackgrep
-from indexer.scoring import BoxRows, TrackScores, score_tracks
+from benchmarks.masks import CLASSICAL
+from indexer.box_rows import BoxRows
+from indexer.scoring import TrackScores, score_tracks
+from indexer.settings import Settings
 from indexer.track import TRACKERS
 
 SCORES = Path(__file__).with_name("tracking_scores.json")
@@ -30,11 +33,11 @@ FIVE = list(CLIPS)[:5]
 PEER = "MOG2 + ByteTrack"
 
 
-def our_scores(data: Path, folder: Path, tracker: str = "nsa-svr") -> dict[str, TrackScores]:
+def our_scores(data: Path, folder: Path, **parts: str) -> dict[str, TrackScores]:
     """Each clip's scores, with each folder of footage indexed as one camera."""
     with trackgrep.Archive(folder) as archive:
         for footage in sorted({(data / clip).parent for clip in CLIPS.values()}):
-            archive.index(footage, camera=footage.name, tracker=tracker, workers=0)
+            archive.index(footage, camera=footage.name, workers=0, **parts)
         return {
             name: trackgrep.evaluate_tracks(archive, data / "truth" / f"{name}.txt")
             for name in CLIPS
@@ -65,18 +68,22 @@ def row(label: str, scores: list[TrackScores]) -> str:
 def main() -> None:
     data = Path(os.environ["TRACKGREP_TEST_DATA"])
     with tempfile.TemporaryDirectory() as folder:
-        results = {name: our_scores(data, Path(folder, name), name) for name in TRACKERS.classes}
+        runs = [("tracker", name) for name in TRACKERS.classes]
+        runs += [("detector", name) for name in CLASSICAL if name != Settings.detector]
+        results = {
+            name: our_scores(data, Path(folder, name), **{kind: name}) for kind, name in runs
+        }
     results[PEER] = peer_scores(data)
     print("| | HOTA | MOTA | MOTP | IDF1 | Detection error rate | Followed | Nobody's |")
     for clip in CLIPS:
-        for name in ("nsa-svr", PEER):
+        for name in (Settings.tracker, PEER):
             print(row(f"{clip}, {name}", [results[name][clip]]))
     for name, scores in results.items():
         print(row(f"Five clips, {name}", [scores[clip] for clip in FIVE]))
     if "--save" in sys.argv:
         rounded = {
             clip: {measure: round(value, 3) for measure, value in asdict(scores).items()}
-            for clip, scores in results["nsa-svr"].items()
+            for clip, scores in results[Settings.tracker].items()
         }
         SCORES.write_text(json.dumps(rounded, indent=2) + "\n", encoding="utf-8")
 

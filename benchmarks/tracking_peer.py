@@ -8,7 +8,8 @@ import numpy as np
 import supervision
 from trackers import ByteTrackTracker
 
-from indexer.scoring import BoxRows
+from benchmarks.masks import mog2_mask
+from indexer.box_rows import BoxRows
 
 WIDTH = 384
 LEAST_SHARE = 0.0007
@@ -28,7 +29,7 @@ def track(path: Path) -> BoxRows:
         scaler = av.video.reformatter.VideoReformatter()
         for number, frame in enumerate(container.decode(stream)):
             picture = scaler.reformat(frame, **size, threads=1).to_ndarray()
-            boxes = _blobs(subtractor.apply(picture)) * scale
+            boxes = _blobs(mog2_mask(subtractor, picture)) * scale
             found = tracker.update(supervision.Detections(boxes, confidence=np.ones(len(boxes))))
             rows += [
                 (number, track_id, *box)
@@ -39,8 +40,7 @@ def track(path: Path) -> BoxRows:
     return BoxRows(table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2:])
 
 
-def _blobs(labels: np.ndarray) -> np.ndarray:
-    mask = cv2.medianBlur((labels == 255).view(np.uint8), 3)
+def _blobs(mask: np.ndarray) -> np.ndarray:
     mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((5, 3), np.uint8))
     stats = cv2.connectedComponentsWithStats(mask)[2][1:]
     stats = stats[stats[:, cv2.CC_STAT_AREA] > LEAST_SHARE * mask.size].astype(float)

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import av
 
+from benchmarks.serving import COMMAND
 from indexer.chunks import plan_chunks, track_chunk
 from indexer.join import join
 from indexer.settings import Settings
@@ -70,7 +71,7 @@ def command_seconds(path: Path, workers: int) -> tuple[float, float]:
         options = "--archive", archive, "--workers", str(workers)
         before = os.times()
         subprocess.run(
-            [sys.executable, "-m", "trackgrep_cli", "index", path, *options],
+            [*COMMAND, "index", path, *options],
             check=True,
             capture_output=True,
         )

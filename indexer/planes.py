@@ -37,6 +37,16 @@ def combined(amounts: Pixels) -> Pixels:
     return cv2.max(luma, cv2.resize(cv2.add(u, v), luma.shape[::-1]))
 
 
+def difference(planes: Pixels, other: Pixels) -> Pixels:
+    """(height, width) how far two pictures lie apart, in grey levels."""
+    return combined(cv2.absdiff(planes, other))
+
+
+def patched(planes: Pixels, patch: Pixels, where: Pixels) -> Pixels:
+    """A copy that has the values of `patch` wherever a (height, width) mask is not 0."""
+    return cv2.copyTo(patch, spread(where), planes.copy())
+
+
 def interleaved(planes: Pixels) -> Pixels:
     """(height, width, 3) each pixel's Y, U and V."""
     luma, u, v = split(planes)

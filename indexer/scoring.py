@@ -1,20 +1,17 @@
 """Scoring one video's tracks against its ground truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from indexer.boxes import areas, centres, extents, overlaps
-from indexer.formats.mot import Mot
-from indexer.formats.reading import read_sightings
-from trackcore.arrays import Flags, Floats, Ints
+from indexer.box_rows import BoxRows
+from indexer.boxes import centres, extents, overlaps
+from trackcore.arrays import Floats, Ints
 from trackcore.errors import InvalidInputError, missing_extra
-from trackcore.footage.clock import FrameClock
-from trackcore.track import Trajectory
+from trackcore.track import foot_points
 
 _TOUCHING = 0.1
 _FOLLOWED_SHARE = 0.8
@@ -34,57 +31,6 @@ class TrackScores:
     followed: int
     travelling_tracks: int
     nobodys_tracks: int
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class BoxRows:
-    """One row for each object in each frame: (n,) frames and ids, and (n, 4) boxes in pixels."""
-
-    frames: Ints
-    ids: Ints
-    boxes: Floats
-
-    @classmethod
-    def of(
-        cls, trajectories: Sequence[Trajectory], clock: FrameClock, size: tuple[int, int]
-    ) -> Self:
-        """A row for every frame that each trajectory spans."""
-        frames = [clock.frames_between(t.times[0], t.times[-1]) for t in trajectories]
-        boxes = [t.at(clock.times_of(f)).boxes for t, f in zip(trajectories, frames, strict=True)]
-        return cls(
-            np.concatenate([np.empty(0, int), *frames]),
-            np.repeat(np.arange(len(frames)), [len(each) for each in frames]),
-            np.concatenate([np.empty((0, 4)), *boxes]) * np.tile(size, 2),
-        )
-
-    @classmethod
-    def read_truth(cls, path: Path) -> Self:
-        """Every row of a file, or `InvalidInputError` with the reason why it is no truth."""
-        mot = Mot(keep_ignored=True)
-        videos = read_sightings(path, mot if mot.recognises(path) else None)
-        if len(videos) != 1:
-            raise InvalidInputError(f"it holds {len(videos)} videos, but the truth is of one")
-        rows = videos[0]
-        if rows.ids is None or not areas(rows.boxes).any():
-            raise InvalidInputError("the truth needs a box and an id for each object")
-        _, firsts = np.unique(
-            np.column_stack([rows.frames, rows.ids.codes]), return_index=True, axis=0
-        )
-        return cls(rows.frames, rows.ids.codes, rows.boxes)[firsts]
-
-    def __getitem__(self, rows: Ints | Flags) -> Self:
-        return type(self)(self.frames[rows], self.ids[rows], self.boxes[rows])
-
-    def by_id(self) -> list[Ints]:
-        """The rows of each object, in order of time."""
-        order = np.lexsort((self.frames, self.ids))
-        return np.split(order, np.flatnonzero(np.diff(self.ids[order])) + 1) if len(order) else []
-
-    def by_frame(self, frames: Ints) -> list[Ints]:
-        """The rows of each of these frames."""
-        order = np.argsort(self.frames, kind="stable")
-        bounds = (np.searchsorted(self.frames[order], frames, side) for side in ("left", "right"))
-        return [order[first:last] for first, last in zip(*bounds, strict=True)]
 
 
 def score_tracks(found: BoxRows, truth: BoxRows, *, everyone: bool = False) -> TrackScores:
@@ -115,22 +61,25 @@ def score_tracks(found: BoxRows, truth: BoxRows, *, everyone: bool = False) -> T
 
 def followed_share(mover: BoxRows, found: BoxRows) -> float:
     """The most of a mover's distance over which one track keeps its centre in the mover's box."""
-    path = gaussian_filter1d(_feet(mover.boxes), _SMOOTHING_FRAMES, axis=0, mode="nearest")
+    path = gaussian_filter1d(foot_points(mover.boxes), _SMOOTHING_FRAMES, axis=0, mode="nearest")
     steps = np.hypot(*np.diff(path, axis=0, prepend=path[:1]).T)
     found = found[np.isin(found.frames, mover.frames)]
     rows = np.searchsorted(mover.frames, found.frames)
     middles, boxes = centres(found.boxes), mover.boxes[rows]
     inside = ((middles >= boxes[:, :2]) & (middles <= boxes[:, 2:])).all(axis=1)
-    return float(np.bincount(found.ids, steps[rows] * inside, 1).max() / steps.sum())
+    ids = np.unique(found.ids, return_inverse=True)[1]
+    return float(np.bincount(ids, steps[rows] * inside, 1).max() / steps.sum())
 
 
-def _feet(boxes: Floats) -> Floats:
-    return np.column_stack([centres(boxes)[:, 0], boxes[:, 3]])
+def detection_error_rate(counts: Iterable[tuple[int, int]]) -> float:
+    """The mean of |found − true| / true, from both counts of objects in each frame that has any."""
+    errors = [abs(found - true) / true for found, true in counts if true]
+    return float(np.mean(errors)) if errors else 0.0
 
 
 def _moves(boxes: Floats) -> bool:
     width, height = np.median(extents(boxes), axis=0)
-    return bool(np.hypot(*np.ptp(_feet(boxes), axis=0)) > max(2 * width, height))
+    return bool(np.hypot(*np.ptp(foot_points(boxes), axis=0)) > max(2 * width, height))
 
 
 def _most_overlapped(found: BoxRows, truth: BoxRows, frames: Ints) -> Ints:
@@ -159,11 +108,10 @@ def _measures(found: BoxRows, truth: BoxRows, frames: Ints) -> dict[str, Any]:
         data[f"{name}_ids"] = [ids[pair[side]] for pair in pairs]
         data[f"num_{name}_ids"], data[f"num_{name}_dets"] = len(distinct), len(ids)
     clear = CLEAR({"PRINT_CONFIG": False}).eval_sequence(data)
-    errors = [abs(len(f) - len(t)) / len(t) for t, f in pairs if len(t)]
     return {
         "hota": float(HOTA().eval_sequence(data)["HOTA"].mean()),
         "mota": float(clear["MOTA"]),
         "motp": float(clear["MOTP"]),
         "idf1": float(Identity({"PRINT_CONFIG": False}).eval_sequence(data)["IDF1"]),
-        "detection_error_rate": float(np.mean(errors)) if errors else 0.0,
+        "detection_error_rate": detection_error_rate((len(f), len(t)) for t, f in pairs),
     }

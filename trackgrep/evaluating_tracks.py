@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.scoring import BoxRows, TrackScores, score_tracks
+from indexer.box_rows import BoxRows
+from indexer.scoring import TrackScores, score_tracks
 from trackcore.errors import InvalidInputError
 from trackcore.files import StrPath, display_path, existing
-from trackcore.store import cameras, tracks, videos
+from trackcore.store import cameras, videos
 from trackcore.video import State, Video
 from trackgrep.archive import Archive
 
@@ -38,7 +39,7 @@ def evaluate_tracks(
         if chosen.state == State.FAILED or not (chosen.width and chosen.height):
             raise InvalidInputError(f'"{chosen.name}" has no tracks: {chosen.reason}')
         clock = videos.clock(db, chosen.id)
-        trajectories = [t.segment_in(chosen.id).trajectory for t in tracks.of_video(db, chosen.id)]
+        found = BoxRows.of_video(db, chosen)
     rows = BoxRows(rows.frames - skip_frames, rows.ids, rows.boxes)
     rows = rows[(rows.frames >= 0) & (rows.frames < len(clock))]
     if len(rows.frames) == 0:
@@ -49,7 +50,7 @@ def evaluate_tracks(
             f"{display_path(file)} has boxes far outside the {size[0]}x{size[1]} picture of "
             f'"{chosen.name}"; it is the truth of another video, or of another size'
         )
-    return score_tracks(BoxRows.of(trajectories, clock, size), rows, everyone=everyone)
+    return score_tracks(found, rows, everyone=everyone)
 
 
 def _read_truth(file: Path) -> BoxRows:

@@ -9,22 +9,28 @@ import cv2
 import numpy as np
 
 from indexer import planes
+from indexer.detect.light import brightened, gain_for
 from trackcore.arrays import Pixels
 from trackcore.footage.frame import Frame
 
 BLOCK_SECONDS = 16.0
 
 _SHORTEST_SECONDS = 1.0
+_FLASH_SECONDS = 2.5
+"""A change that is undone so soon, as by a loss of signal, is no switch of the lights."""
 _STILL_LEVELS = 7
 _SWITCH_LEVELS = 14
 _SWITCH_SHARE = 0.5
+_GAIN_STEP = 1.3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Moment:
+    """A frame as `indexer.planes`, brightened if dim. While nothing changes, moments share one."""
+
     time: float
     picture: Pixels
-    """In the form of `indexer.planes`. While nothing changes, moments share one array."""
+    thumbnail: Pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,24 +47,35 @@ class Block:
 def blocks_of(frames: Iterable[Frame], size: tuple[int, int]) -> Iterator[Block]:
     """A block ends early where the lights are switched. A short last one joins the one before."""
     block: list[Moment] = []
-    last_thumbnail = _halved(_halved(np.zeros((size[1] * 3 // 2, size[0]), np.uint8)))
+    switch = 0  # Where in the block another light has begun, which may yet prove a flash.
+    for moment in _moments(frames, size):
+        if block and moment.time - block[0].time > _SHORTEST_SECONDS:
+            switch = (switch or len(block)) if _is_switch(block[switch - 1], moment) else 0
+        block.append(moment)
+        if switch:
+            cut = switch if moment.time - block[switch].time > _FLASH_SECONDS else 0
+        else:
+            cut = len(block) * 2 // 3 if moment.time - block[0].time > 1.5 * BLOCK_SECONDS else 0
+        if cut:
+            yield Block(block[:cut])
+            block, switch = block[cut:], 0
+    yield from (Block(part) for part in (block[:switch], block[switch:]) if part)
+
+
+def _moments(frames: Iterable[Frame], size: tuple[int, int]) -> Iterator[Moment]:
+    last, gain = None, 1.0
     for frame in frames:
         picture = planes.stack(*frame.yuv(*size))
         thumbnail = _halved(_halved(picture))
-        changes = cv2.absdiff(thumbnail, last_thumbnail)
-        if block and changes.max() < _STILL_LEVELS:
-            picture = block[-1].picture
-        else:
-            last_thumbnail = thumbnail
-        if block and _is_switch(changes) and frame.time - block[0].time > _SHORTEST_SECONDS:
-            yield Block(block)
-            block = []
-        block.append(Moment(frame.time, picture))
-        if frame.time - block[0].time > 1.5 * BLOCK_SECONDS and (cut := len(block) * 2 // 3):
-            yield Block(block[:cut])
-            del block[:cut]
-    if block:
-        yield Block(block)
+        # A gain that followed every flicker would make a still view flicker too.
+        if not 1 / _GAIN_STEP < (wanted := gain_for(thumbnail)) / gain < _GAIN_STEP or wanted == 1:
+            gain = wanted
+        if gain > 1:
+            picture = brightened(picture, gain)
+            thumbnail = _halved(_halved(picture))
+        if last and cv2.norm(thumbnail, last.thumbnail, cv2.NORM_INF) < _STILL_LEVELS:
+            picture, thumbnail = last.picture, last.thumbnail
+        yield (last := Moment(frame.time, picture, thumbnail))
 
 
 def _halved(picture: Pixels) -> Pixels:
@@ -66,6 +83,6 @@ def _halved(picture: Pixels) -> Pixels:
     return cv2.resize(picture, (max(width // 2, 1), max(height // 2, 3)))
 
 
-def _is_switch(changes: Pixels) -> bool:
-    luma = changes[: len(changes) * 2 // 3]
+def _is_switch(before: Moment, after: Moment) -> bool:
+    luma = planes.split(cv2.absdiff(before.thumbnail, after.thumbnail))[0]
     return bool(np.count_nonzero(luma > _SWITCH_LEVELS) > _SWITCH_SHARE * luma.size)

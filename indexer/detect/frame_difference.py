@@ -39,7 +39,7 @@ class FrameDifferenceDetector(MaskDetector):
     needs_scenery = False
 
     def masks(self, blocks: Iterator[Block], scene: Scene) -> Iterator[Pixels]:
-        roams = getattr(scene.survey, "roams", False)
+        roams = scene.survey.roams
         step = _TRAVELLING_STEP_SECONDS if roams else _STEP_SECONDS
         shots = _shots((moment for block in blocks for moment in block.changes), roams)
         centres = np.array([[0.0], [1.0]])
@@ -66,7 +66,7 @@ class _Shot:
         picture = other.picture
         if self.pose is not None and other.pose is not None:
             picture = planes.warped(picture, np.linalg.solve(self.pose, other.pose), self.picture)
-        return planes.combined(cv2.absdiff(self.picture, relit(picture, self.picture)))
+        return planes.difference(self.picture, relit(picture, self.picture))
 
 
 def _shots(moments: Iterable[Moment], roams: bool) -> Iterator[_Shot]:

@@ -1,4 +1,4 @@
-"""A picture of differences as a few weighted points, so that clustering it costs next to nothing."""
+"""A picture of differences as a few weighted points, which cost next to nothing to cluster."""
 
 from typing import NamedTuple, Self
 

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from indexer import planes
+from indexer.detect.ground import glimpsed
 from indexer.detect.light import is_blank, relit
 from trackcore.arrays import Pixels
 
@@ -42,20 +43,22 @@ class Scenery:
     """
 
     def __init__(self, surveyed: Pixels, stirs: Pixels, others: Sequence[Pixels]) -> None:
-        self.picture = surveyed
+        self.picture = self._surveyed = surveyed
         self._stirs, self._others = stirs, others
         self._is_new = True
         self._covered_seconds = np.zeros(stirs.shape, np.float32)
 
     def update(self, samples: list[Pixels], seconds: float) -> None:
         """Take over what the next `seconds` mostly show, except where something stands in it."""
+        if is_blank(self.picture, samples[0]):  # All that was learnt went with the darkness.
+            self.picture, self._is_new = self._surveyed, True
         # The survey may not have shown the place of someone who comes early and stays long.
         recent = emptiest(samples) if self._is_new else planes.median(samples)
         known = relit(self.picture, recent)
         covered = self._standing_in(recent, known) > 0
         self._covered_seconds = (self._covered_seconds + seconds) * covered
         covered &= self._covered_seconds < FIXTURE_SECONDS
-        self.picture = _patched(recent, known, covered.view(np.uint8))
+        self.picture = planes.patched(recent, known, covered.view(np.uint8))
         if self._is_new and self._others:
             self._clear_with_others(self._stirs | stirring(samples, self.picture))
         self._is_new = False
@@ -74,21 +77,23 @@ class Scenery:
         consensus = planes.median([self.picture, *others])
         for other in (consensus, *others, consensus):
             objects = _mostly_within(objects_in(self.picture, other, _CLEARER), stirs)
-            self.picture = _patched(self.picture, other, objects)
+            self.picture = planes.patched(self.picture, other, objects)
 
 
 def emptiest(samples: list[Pixels]) -> Pixels:
     """The median of samples in one light, less what stands in it but not in every part of them."""
     if len(samples) == 2:  # Their median would mix the colours of what is in either.
-        return _patched(samples[0], samples[1], objects_in(samples[0], samples[1], _CLEARER))
+        return planes.patched(samples[0], samples[1], objects_in(samples[0], samples[1], _CLEARER))
     picture = planes.median(samples)
     for first in range(0, len(samples) - 2, _RUN_SAMPLES - 1):
         run = planes.ranked(samples[first : first + _RUN_SAMPLES])
         # Those who pass through a run leave it unsteady; scenery is the same in most samples.
         spread = planes.combined(run[-1 - len(run) // 4] - run[len(run) // 4])
-        part = _patched(run[len(run) // 2], picture, (spread > _DIFFERENT).view(np.uint8))
-        picture = _patched(picture, part, objects_in(picture, part, _CLEARER))
-    return picture
+        part = planes.patched(run[len(run) // 2], picture, (spread > _DIFFERENT).view(np.uint8))
+        picture = planes.patched(picture, part, objects_in(picture, part, _CLEARER))
+    ground, is_borne_out = glimpsed(samples, picture)
+    crowds = _mostly_within(objects_in(picture, ground, _CLEARER), is_borne_out)
+    return planes.patched(picture, ground, crowds)
 
 
 def stirring(samples: list[Pixels], scenery: Pixels) -> Pixels:
@@ -127,7 +132,7 @@ def objects_in(picture: Pixels, other: Pixels, clearer: float) -> Pixels:
 
 
 def _differences(picture: Pixels, other: Pixels) -> Pixels:
-    return (planes.combined(cv2.absdiff(picture, other)) > _DIFFERENT).view(np.uint8)
+    return (planes.difference(picture, other) > _DIFFERENT).view(np.uint8)
 
 
 def _mostly_within(regions: Pixels, area: Pixels) -> Pixels:
@@ -138,10 +143,6 @@ def _mostly_within(regions: Pixels, area: Pixels) -> Pixels:
         if np.count_nonzero(regions[window] & area[window]) > np.count_nonzero(regions[window]) / 2:
             cv2.drawContours(kept, [outline], 0, 1, cv2.FILLED)
     return kept
-
-
-def _patched(picture: Pixels, patch: Pixels, where: Pixels) -> Pixels:
-    return cv2.copyTo(patch, planes.spread(where), picture.copy())
 
 
 def _edges(picture: Pixels) -> Pixels:

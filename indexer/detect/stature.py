@@ -9,6 +9,8 @@ from indexer.detect.blobs import Blobs
 from trackcore.arrays import Flags, Floats
 
 _SLIMNESS = 0.2, 0.6
+# A stride, a bag or a companion only ever widens a blob.
+_SLIMNESS_QUANTILE = 0.25
 _LEAST_FILL = 0.4
 # A car seen from above is as slim as a person, but has no neck or legs.
 _MOST_SOLIDITY = 0.93
@@ -63,7 +65,8 @@ def learn_stature(blobs: Blobs, width: int, height: int) -> Stature | None:
         agrees = np.abs(base + slope * feet - heights) < _TOLERANCE * heights
     if (share := weights[agrees].sum()) < _LEAST_SHARE:
         return None
-    stature = Stature(float(base), float(slope), float(np.median((widths / heights)[agrees])))
+    slimness = np.quantile((widths / heights)[agrees], _SLIMNESS_QUANTILE)
+    stature = Stature(float(base), float(slope), float(slimness))
     return (
         stature if _weights(blobs)[_are_lying(blobs, stature)].sum() < _MOST_LYING * share else None
     )

@@ -20,3 +20,13 @@ def test_resizing_keeps_the_planes_apart():
         ((5, 10), {2}),
         ((5, 10), {3}),
     ]
+
+
+def test_warping_moves_all_planes_alike_and_leaves_the_rest():
+    picture, onto = np.random.default_rng(0).integers(0, 256, (2, 30, 40), np.uint8)
+    warped = planes.warped(picture, np.array([[1.0, 0, 8], [0, 1, 4], [0, 0, 1]]), onto)
+    for got, source, rest, step in zip(
+        *map(planes.split, (warped, picture, onto)), (4, 2, 2), strict=True
+    ):
+        assert np.array_equal(got[step:, 2 * step :], source[:-step, : -2 * step])
+        assert np.array_equal(got[: step - 1], rest[: step - 1])

@@ -161,7 +161,7 @@ def test_someone_too_slow_to_leave_the_median_is_found_with_a_neighbouring_video
 
 
 def test_a_walk_across_the_seam_of_two_chunks_is_one_track(video, monkeypatch):
-    monkeypatch.setattr(chunks, "_UNDIVIDED_SECONDS", 10)
+    monkeypatch.setattr(chunks, "UNDIVIDED_SECONDS", 10)
     walkers = [
         across(12, 22),
         across(16, 34, 0.9, BLUE, backwards=True),

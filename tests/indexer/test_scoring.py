@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from indexer.scoring import BoxRows, score_tracks
+from indexer.box_rows import BoxRows
+from indexer.scoring import score_tracks
 from trackcore.errors import InvalidInputError
 
 pytest.importorskip("trackeval", reason="the `evaluate` extra is not installed")

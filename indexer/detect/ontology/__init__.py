@@ -37,7 +37,7 @@ class OntologyDetector(MaskDetector):
 
 
 def _around(picture: Pixels, moving: Pixels) -> tuple[Ints, Pixels]:
-    """(n, 2) the x and y of the pixels on and near what moves, and (n, 3) their smoothed colours."""
+    """(n, 2) x and y of the pixels on and near what moves, and (n, 3) their smoothed colours."""
     near = np.flatnonzero(cv2.dilate(moving, _SURROUNDINGS).view(bool))
     smoothed = cv2.GaussianBlur(planes.interleaved(picture), (3, 3), _SMOOTHING_PIXELS)
     y, x = np.divmod(near, moving.shape[1])

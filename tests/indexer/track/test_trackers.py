@@ -83,12 +83,21 @@ def test_the_hybrid_predicts_through_an_occlusion_and_removes_jitter():
     assert misses[found.seen].mean() < 0.8 * 0.006 * np.sqrt(np.pi / 2)
 
 
-def test_one_who_steps_out_from_behind_another_was_there_before():
+def test_one_who_steps_out_from_behind_another_was_there_a_moment_before():
     front, behind = line((0.1, 0.5), (0.9, 0.5)), line((0.1, 0.47), (0.9, 0.47), hidden=slice(20))
     behind[20:, 1] -= np.linspace(0.08, 0.3, 40)
     _, found = TRACKERS.build("nsa-svr").track(detections(front, behind), 1.0)
-    assert found.times[0] < TIMES[20] - 2
+    assert TIMES[20] - 1.1 < found.times[0] < TIMES[20] - 0.5
     assert centres_of(found)[0] == pytest.approx(front[found.times[0] == TIMES][0], abs=0.05)
+
+
+def test_a_track_reaches_back_through_faint_sightings_to_before_the_first():
+    truth = line((0.1, 0.5), (0.9, 0.5))
+    walk = truth.copy()
+    walk[[*range(10), 11, 13, 15]] = np.nan
+    (found,) = TRACKERS.build("nsa-svr").track(detections(walk), 1.0)
+    assert found.times[0] < found.times[found.seen][0] == TIMES[10]
+    assert centres_of(found)[0] == pytest.approx(truth[found.times[0] == TIMES][0], abs=0.01)
 
 
 def test_one_who_steps_out_of_a_door_is_not_taken_for_a_group():

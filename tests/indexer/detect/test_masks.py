@@ -1,0 +1,15 @@
+"""Masks of real footage, on the frames that indexing analyses."""
+
+import numpy as np
+import pytest
+
+from benchmarks.masks import STILL, scores
+from indexer.keyframes import USUAL_SECONDS
+
+LEAST_F = {"background": 0.92, "skh-rkfcm": 0.92, "frame-difference": 0.75, "ontology": 0.9}
+
+
+@pytest.mark.parametrize("detector", LEAST_F)
+def test_masks_have_not_got_worse(test_data, detector):
+    mean = np.mean([scores(test_data, name, detector, USUAL_SECONDS).f for name in STILL])
+    assert mean > LEAST_F[detector]
