@@ -48,7 +48,7 @@ class Match(Answer):
     on_route: bool = Field(description="The track is on the sketch's route.")
     class_name: str | None = Field(description="What the object is, where that is known.")
     class_source: ClassSource | None = Field(description="Who or what said so.")
-    colours: list[str] = Field(description="Its main colours, the largest share first.")
+    colours: list[str] = Field(description="Its main colours, the most striking first.")
     path: list[tuple[float, float]] = Field(description="The part that matched, as points [x, y].")
     clip_url: str | None = Field(description="Null where the video has no footage.")
 

@@ -20,7 +20,7 @@ class Appearance:
 
     Attributes:
         class_name: what the detector or the imported file called it.
-        colours: its main ones, the largest share first. Grey footage gives none.
+        colours: its main ones, the most striking first. Grey footage gives none.
         features: what a classifier reads, as `indexer.appearance.features` packs it.
     """
 

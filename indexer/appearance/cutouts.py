@@ -14,7 +14,7 @@ SIDE = 32
 
 _OWN_LUMA_LEVELS = 16
 _OWN_CHROMA_LEVELS = 8
-_LEAST_OWN_SHARE = 0.08
+_LEAST_OWN_SHARE = 0.02
 _ELLIPSE = np.hypot(*(np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)) < SIDE / 2
 
 

@@ -1,4 +1,9 @@
-"""The numbers that classifiers read. They come from an object's own pixels and nothing else."""
+"""The numbers that classifiers read. They come from an object's own pixels and nothing else.
+
+Archives hold them, so a change to their number or meaning needs a migration that clears them.
+"""
+
+import math
 
 import cv2
 import numpy as np
@@ -7,19 +12,35 @@ from indexer.appearance import similarity, surfaces
 from indexer.appearance.cutouts import SIDE
 from trackcore.arrays import Flags, Floats
 
-WEIGHTS = np.array([1.0] * 14 + [0.5] * 48)
+SHAPE_FEATURES = 9
+WEIGHTS = np.array([1.0] * (SHAPE_FEATURES + 12) + [0.4] * similarity.LENGTH)
+"""How much each should count. The descriptor's many values must not drown the others."""
+
 _OUTSIDE_LIGHTNESS = -50
 
 
-def features_of(lab: Floats, own: Flags, extents: Floats) -> Floats:
-    """(n, d) for cutouts in CIELAB, whose boxes have these (n, 2) sides in picture diagonals."""
-    shapes = [_shape(mask, sides / SIDE) for mask, sides in zip(own, extents, strict=True)]
-    colours = np.einsum("nyxc,nyx->nc", lab, own) / own.sum(axis=(1, 2))[:, None]
-    surface = surfaces.texture(lab[..., 0], own), surfaces.statistics(lab[..., 0], own)
-    alone = np.where(own, lab[..., 0], _OUTSIDE_LIGHTNESS).astype(np.float32)
+def features_of(lab: Floats, own: Flags, sides: Floats) -> Floats:
+    """(n, d) shape, mean colour, texture, statistics and self-similarity.
+
+    Args:
+        lab, own: cutouts in CIELAB, and which of their pixels are the object's.
+        sides: (n, 2) the width and height of their boxes, in picture diagonals.
+    """
+    shapes = [_shape(mask, *box) for mask, box in zip(own, sides.tolist(), strict=True)]
+    counts, lightness = own.sum(axis=(1, 2)), np.ascontiguousarray(lab[..., 0])
+    sums = own.reshape(len(own), 1, -1).astype(np.float32) @ lab.reshape(len(lab), -1, 3)
+    alone = np.where(own, lightness, np.float32(_OUTSIDE_LIGHTNESS))
     halved = cv2.resize(alone.reshape(-1, SIDE), None, fx=0.5, fy=0.5)
-    similarities = similarity.self_similarities(halved.reshape(len(lab), similarity.SIDE, -1))
-    return np.column_stack([shapes, colours, *surface, similarities])
+    return np.column_stack(
+        [
+            shapes,
+            sums[:, 0] / counts[:, None],
+            surfaces.texture(lightness, own),
+            surfaces.grain(lightness, own),
+            surfaces.statistics(lightness, own),
+            similarity.self_similarities(halved.reshape(len(lab), SIDE // 2, -1)),
+        ]
+    )
 
 
 def pack(features: Floats) -> bytes:
@@ -31,9 +52,28 @@ def unpack(packed: bytes) -> Floats:
     return np.frombuffer(packed, "<f2").reshape(-1, len(WEIGHTS)).astype(np.float64)
 
 
-def _shape(own: Flags, pixel: Floats) -> list[float]:
-    outlines = cv2.findContours(own.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    outline = (max(outlines, key=cv2.contourArea) * pixel).astype(np.float32)
-    area = np.count_nonzero(own) * pixel[0] * pixel[1]
-    perimeter = cv2.arcLength(outline, True) + 2 * (pixel[0] + pixel[1])
-    return [np.log(area), np.log(perimeter), min(4 * np.pi * area / perimeter**2, 1)]
+def _shape(own: Flags, width: float, height: float) -> list[float]:
+    """Area, perimeter and circularity; then what these leave out, such as being upright."""
+    mask, across, down = own.view(np.uint8), width / SIDE, height / SIDE
+    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    largest = max(outlines, key=cv2.contourArea).astype(np.float32) * np.float32([across, down])
+    moments = cv2.moments(mask)
+    count = moments["m00"]
+    area, perimeter = count * across * down, cv2.arcLength(largest, True) + 2 * (across + down)
+    # Each pixel is a square, which has a spread of its own.
+    wide = (moments["mu20"] / count + 1 / 12) * across**2
+    tall = (moments["mu02"] / count + 1 / 12) * down**2
+    skewed = moments["mu11"] / count * across * down
+    eccentricity = math.hypot(tall - wide, 2 * skewed) / (tall + wide)
+    hull = cv2.contourArea(cv2.convexHull(np.concatenate(outlines))) + SIDE
+    return [
+        math.log(area),
+        math.log(perimeter),
+        min(4 * math.pi * area / perimeter**2, 1),
+        math.log(height / width),
+        math.log(height * width) / 2,
+        count / SIDE**2,
+        math.atanh(eccentricity),
+        (tall - wide) / (tall + wide),
+        count / hull,
+    ]

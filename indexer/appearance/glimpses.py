@@ -9,9 +9,10 @@ import numpy as np
 
 from indexer import planes
 from indexer.appearance import features
-from indexer.appearance.colours import are_in_colour, colour_shares, main_colours
+from indexer.appearance.colours import colour_shares, main_colours
 from indexer.appearance.cutouts import cut_out, in_lab, own_pixels, unlike_scenery
 from indexer.appearance.owners import rows_by_owner
+from indexer.appearance.tint import are_in_colour
 from indexer.boxes import covered_shares, extents, in_diagonals
 from indexer.detect.protocol import Detections
 from indexer.survey import Survey

@@ -5,6 +5,7 @@ import numpy as np
 from trackcore.arrays import Flags, Floats
 
 _LEVELS = 8
+_NOISE = 20
 _STEPS = np.arange(_LEVELS)
 _GAPS = np.abs(_STEPS[:, None] - _STEPS).ravel()
 
@@ -40,6 +41,13 @@ def texture(lightness: Floats, own: Flags) -> Floats:
             -(pairs * np.log2(pairs + 1e-12)).sum(axis=1),
         ]
     )
+
+
+def grain(lightness: Floats, own: Flags) -> Floats:
+    """(n,) above 0 where edges mostly run down, as on legs, and below where across, as on cars."""
+    across = np.abs(np.diff(lightness, axis=2)) * (own[:, :, 1:] & own[:, :, :-1])
+    down = np.abs(np.diff(lightness, axis=1)) * (own[:, 1:] & own[:, :-1])
+    return np.log((across.sum(axis=(1, 2)) + _NOISE) / (down.sum(axis=(1, 2)) + _NOISE))
 
 
 def co_occurrences(lightness: Floats, own: Flags) -> Floats:
