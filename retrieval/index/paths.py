@@ -53,6 +53,11 @@ class Paths:
         """(n, 2) one path, in diagonals."""
         return self.points[self.offsets[row] : self.offsets[row + 1]] * UNIT
 
+    def only(self, kept: Flags) -> Self:
+        sizes = np.diff(self.offsets)
+        own = kept.repeat(sizes)
+        return type(self)(self.points.compress(own, 0), self.times[own], offsets_of(sizes[kept]))
+
     def sizes(self, rows: Ints) -> Ints:
         return self.offsets[rows + 1] - self.offsets[rows]
 

@@ -63,6 +63,7 @@ class Shard:
             for form in ("trace", "outline")
         )
         self.grid = Grid(arrays["grid"])
+        self.indexes = {length: arrays[f"windows_{length}"] for length in bundle.facts["windows"]}
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -70,12 +71,11 @@ class Shard:
     @cached_property
     def prefilter(self) -> Prefilter | None:
         """None for a shard that is small enough to scan."""
-        serialised = {n: self.bundle.arrays[f"windows_{n}"] for n in self.bundle.facts["windows"]}
-        if not serialised:
+        if not self.indexes:
             return None
         from retrieval.index.windows import Prefilter  # Small archives need not load FAISS.
 
-        return Prefilter(serialised)
+        return Prefilter(self.indexes)
 
     def rows_of(self, track_ids: Ints) -> Ints:
         """The rows of those tracks that are here."""

@@ -16,10 +16,12 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import Connection, func, select
 
-from retrieval.index.building import FEWEST_TRACKS_PREFILTERED, FULL_SHARD_POINTS, build_shards
+from retrieval.index.assembly import FEWEST_TRACKS_PREFILTERED
+from retrieval.index.building import FULL_SHARD_POINTS, build_shards
 from retrieval.index.bundle import Bundle, UnusableBundleError
-from retrieval.index.grid import Bits, bits_of
+from retrieval.index.grid import Bits, are_set, bits_of
 from retrieval.index.shard import Shard, Stamp
+from retrieval.index.thinning import thinned
 from trackcore.camera import Camera
 from trackcore.maths.paths import diagonal_scale
 from trackcore.store import revisions, schema, tracks
@@ -51,8 +53,7 @@ class Shelf:
         """The camera's tracks as `db` has them.
 
         Args:
-            tidy: also rebuild large shards, to merge them and to purge removed tracks. A search
-                does not wait for that.
+            tidy: also merge large shards and purge removed tracks. A search waits for neither.
         """
         revision = revisions.current(db)
         now = Stamp(
@@ -96,11 +97,7 @@ class Shelf:
         newer = (own.camera_id == now.camera_id) & (own.id > _last_id(old))
         new_count = db.execute(select(func.count()).where(newer)).scalar_one()
         kept = old[: _first_to_merge(old, new_count, tidy)]
-        sections = []
-        for section in kept:
-            stamp = replace(section.shard.stamp, revision=now.revision)
-            is_stale = tidy and section.count < len(section.shard)
-            sections += self._built(db, stamp) if is_stale else [section]
+        sections = [self._purged(section, now.revision) if tidy else section for section in kept]
         if new_count or any(section.count for section in old[len(kept) :]):
             sections += self._built(db, replace(now, after_id=_last_id(kept)))
         return sections
@@ -108,9 +105,18 @@ class Shelf:
     def _built(self, db: Connection, stamp: Stamp) -> list[Section]:
         newer = tracks.of_camera(db, stamp.camera_id, stamp.after_id)
         own = itertools.takewhile(lambda track: track.id <= stamp.last_id, newer)
-        shards = [self._stored(shard) for shard in build_shards(stamp, own)]
-        self.shards_built += len(shards)
-        return [Section(s, bits_of(np.ones(len(s), np.bool_)), len(s)) for s in shards]
+        return [self._shelved(shard) for shard in build_shards(stamp, own)]
+
+    def _purged(self, section: Section, revision: int) -> Section:
+        shard = section.shard
+        if section.count == len(shard):
+            return section
+        kept = are_set(section.alive, np.arange(len(shard)))
+        return self._shelved(thinned(shard, kept, replace(shard.stamp, revision=revision)))
+
+    def _shelved(self, shard: Shard) -> Section:
+        self.shards_built += 1
+        return Section(self._stored(shard), bits_of(np.ones(len(shard), np.bool_)), len(shard))
 
     def _stored(self, shard: Shard) -> Shard:
         """The shard as mapped from a new file, or as it is if none can be written."""

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from retrieval.index.assembly import Indexes
 from retrieval.index.paths import STEP, UNIT, Paths
 from retrieval.matching.ssdm import HEADING_WEIGHT
 from retrieval.routes.shapes import shape_of, shapes_of
-from trackcore.arrays import Floats, Ints
+from trackcore.arrays import Flags, Floats, Ints
 from trackcore.maths.kernel import kernel
+from trackcore.maths.ranges import ranges
 
 # Typed loosely, since the stubs that come with FAISS lack several of its names.
 faiss: Any = importlib.import_module("faiss")
@@ -29,7 +31,7 @@ _MOST_POSITIONS = 10
 _LISTS_PROBED = 4
 
 
-def build(outlines: Paths) -> dict[int, NDArray[np.uint8]]:
+def build(outlines: Paths) -> Indexes:
     """A serialised index for whole journeys, and for each length that many windows have."""
     every_row = np.arange(len(outlines.offsets) - 1)
     indexes = {WHOLE: _serialised(shapes_of(outlines, every_row), every_row)}
@@ -40,13 +42,29 @@ def build(outlines: Paths) -> dict[int, NDArray[np.uint8]]:
     return indexes
 
 
+def thinned(indexes: Indexes, kept: Flags) -> Indexes:
+    """The indexes of a shard that keeps only some of its rows."""
+    removed, new_rows = faiss.IDSelectorBatch(np.flatnonzero(~kept)), kept.cumsum() - 1
+    thin = {}
+    for length, content in indexes.items():
+        index = faiss.deserialize_index(content)
+        index.remove_ids(removed)
+        for number in range(index.nlist):
+            if size := index.invlists.list_size(number):
+                rows = faiss.rev_swig_ptr(index.invlists.get_ids(number), size)
+                rows[:] = new_rows[rows]
+        if index.ntotal >= _FEWEST_WINDOWS:
+            thin[length] = faiss.serialize_index(index)
+    return thin
+
+
 class Prefilter:
     """Searches serialised indexes in place, so that mapped ones take no memory of their own.
 
     It returns rows in no order, some of them twice, and -1 for each that it lacks.
     """
 
-    def __init__(self, serialised: dict[int, NDArray[np.uint8]]) -> None:
+    def __init__(self, serialised: Indexes) -> None:
         self._serialised = serialised  # FAISS points into these, so they must be kept alive.
         self._indexes: dict[int, Any] = {
             length: faiss.read_index(
@@ -101,8 +119,7 @@ def _windows(offsets: Ints, length: int, stride: int) -> tuple[Ints, Ints]:
     """Each window's row and first sample. The last of a track ends where the track does."""
     spare = np.diff(offsets) - length
     counts = np.where(spare < 0, 0, -(-spare // stride) + 1)
-    rows = np.repeat(np.arange(len(counts)), counts)
-    numbers = np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
+    rows, numbers = ranges(np.zeros_like(counts), counts)
     return rows, offsets[rows] + np.minimum(numbers * stride, spare[rows])
 
 

@@ -9,6 +9,7 @@ from retrieval.index.paths import Paths, offsets_of
 from retrieval.index.shelf import Section
 from retrieval.sampling import sampled, shuffled
 from trackcore.arrays import Ints
+from trackcore.maths.ranges import ranges
 
 SAMPLE_SIZE = 2000
 
@@ -57,10 +58,11 @@ def sample_of(sections: list[Section], ids: Ints) -> Sample:
     points, sizes, imported = [np.empty((0, 2), np.uint16)], [], []
     for shard in (section.shard for section in sections):
         rows = shard.rows_of(ids)
-        own_sizes = shard.outlines.sizes(rows)
-        starts = shard.outlines.offsets[rows] - offsets_of(own_sizes)[:-1]
-        points.append(shard.outlines.points[starts.repeat(own_sizes) + np.arange(own_sizes.sum())])
-        sizes += own_sizes.tolist()
+        outlines = shard.outlines
+        points.append(
+            outlines.points[ranges(outlines.offsets[rows], outlines.offsets[rows + 1])[1]]
+        )
+        sizes += outlines.sizes(rows).tolist()
         names = [*shard.imported_names, None]
         imported += [names[code] for code in shard.imported_routes[rows].tolist()]
     joined = np.concatenate(points)
