@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from trackcore.arrays import Floats
-from trackcore.track import Trajectory
+from trackcore.track import Trajectory, foot_points
 
 # What lies behind the camera is put far outside the picture, on its own side.
 _LEAST_DEPTH = 1e-3
@@ -16,7 +16,7 @@ _LEAST_DEPTH = 1e-3
 def carried(transforms: Floats, points: Floats) -> Floats:
     """(n, 2) where (n, 2) points go by one (3, 3) perspective transform, or by one each."""
     lifted = _lifted(transforms, points)
-    return lifted[:, :2] / np.maximum(lifted[:, 2:], _LEAST_DEPTH)
+    return lifted[..., :2] / np.maximum(lifted[..., 2:], _LEAST_DEPTH)
 
 
 def carried_boxes(transforms: Floats, boxes: Floats) -> Floats:
@@ -24,13 +24,13 @@ def carried_boxes(transforms: Floats, boxes: Floats) -> Floats:
 
     Unlike boxes drawn around the corners, they come back unchanged by `returned_boxes`.
     """
-    feet = _feet(boxes)
+    feet = foot_points(boxes)
     return _standing(carried(transforms, feet), _extents(boxes) * _scales(transforms, feet))
 
 
 def returned_boxes(transforms: Floats, boxes: Floats) -> Floats:
     """The inverse of `carried_boxes`."""
-    feet = carried(np.linalg.inv(transforms), _feet(boxes))
+    feet = carried(np.linalg.inv(transforms), foot_points(boxes))
     return _standing(feet, _extents(boxes) / _scales(transforms, feet))
 
 
@@ -103,10 +103,6 @@ def _scales(transforms: Floats, points: Floats) -> Floats:
     diagonals = transforms[..., (0, 1), (0, 1)]
     slopes = (diagonals - carried(transforms, points) * transforms[..., 2, :2]) / depths
     return np.maximum(np.abs(slopes), _LEAST_DEPTH)
-
-
-def _feet(boxes: Floats) -> Floats:
-    return np.column_stack([(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]])
 
 
 def _extents(boxes: Floats) -> Floats:

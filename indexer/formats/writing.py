@@ -2,13 +2,15 @@
 
 import csv
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import TextIO
 
 import numpy as np
 from sqlalchemy import Connection
 
+from indexer.box_rows import BoxRows
+from indexer.boxes import extents
 from trackcore.errors import InvalidInputError
 from trackcore.footage.clock import FrameClock
 from trackcore.spreadsheet import escaped
@@ -36,18 +38,18 @@ def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
         started_at = camera.true_time(video.started_at)
         start = started_at.isoformat() if started_at else ""
         source = [f"{video.width}x{video.height}", start, escaped(name), escaped(camera.name)]
-        for track, trajectory in _trajectories(db, video):
+        for track in tracks.of_video(db, video.id):
             # Imported ids are unique only within their file.
             label = escaped(track.source_id) if track.source_id and len(chosen) == 1 else track.id
             labels = [escaped(track.route or ""), *source, track.id]
             labels += _appearance(track, later_classes(camera.id))
-            columns = _columns(placed.in_frame(trajectory), video, clock)
+            columns = _columns(placed.in_frame(track.segment_in(video.id).trajectory), video, clock)
             writer.writerows(zip(itertools.repeat(label), *columns, *map(itertools.repeat, labels)))
 
 
 def _columns(trajectory: Trajectory, video: Video, clock: FrameClock) -> list[list[float]]:
     frames = clock.frames_at(trajectory.times) + video.first_frame_number
-    boxes = _in_pixels(trajectory, video).round(2)
+    boxes = (trajectory.boxes.astype(float) * np.array([video.width, video.height] * 2)).round(2)
     places = ((boxes[:, 0] + boxes[:, 2]) / 2).round(3), boxes[:, 3], *boxes.T
     columns = frames, *places, trajectory.seen.astype(int), trajectory.times.round(6)
     return [column.tolist() for column in columns]
@@ -65,18 +67,9 @@ def write_mot(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
         raise InvalidInputError(
             f"a MOT file holds one video, not {len(chosen)}; choose one with --video"
         )
-    video = chosen[0]
-    clock, placed = videos.clock(db, video.id), poses.of_video(db, video.id)
-    blocks = [np.empty((0, 6))]
-    for track, trajectory in _trajectories(db, video):
-        frames = clock.frames_between(trajectory.times[0], trajectory.times[-1])
-        boxes = _in_pixels(placed.in_frame(trajectory.at(clock.times_of(frames))), video)
-        sizes = boxes[:, 2:] - boxes[:, :2]
-        blocks.append(
-            np.column_stack([frames + 1, np.full(len(frames), track.id), boxes[:, :2], sizes])
-        )
-    rows = np.concatenate(blocks)
-    by_frame = rows[np.argsort(rows[:, 0], kind="stable")]
+    rows = BoxRows.of_video(db, chosen[0])
+    table = np.column_stack([rows.frames + 1, rows.ids, rows.boxes[:, :2], extents(rows.boxes)])
+    by_frame = table[np.argsort(rows.frames, kind="stable")]
     np.savetxt(out, by_frame, fmt="%d,%d,%.2f,%.2f,%.2f,%.2f,1,-1,-1,-1")
 
 
@@ -84,12 +77,3 @@ WRITERS: dict[str, Callable[[Connection, Sequence[Video], TextIO], None]] = {
     "csv": write_csv,
     "mot": write_mot,
 }
-
-
-def _trajectories(db: Connection, video: Video) -> Iterable[tuple[Track, Trajectory]]:
-    for track in tracks.of_video(db, video.id):
-        yield track, track.segment_in(video.id).trajectory
-
-
-def _in_pixels(trajectory: Trajectory, video: Video) -> np.ndarray:
-    return trajectory.boxes.astype(float) * np.array([video.width, video.height] * 2)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from indexer.keyframes import evenly
 from indexer.motion.glance import Glance
 from indexer.motion.outlines import displacement, share_within
 from trackcore.arrays import Floats
@@ -12,19 +13,53 @@ from trackcore.footage.warping import size_of
 UNMOVED_PIXELS = 0.4
 
 _MOST_ATTEMPTS = 3
+_MOST_SEEDS = 7
+_PASSING_SAMPLES = 2
+_PASSING_PIXELS = 2.0
 _MOST_REFERENCES = 40
 _MOST_SEARCHES = 1500
 _NEW_REFERENCE_OVERLAP = 0.8
 
 
-def chart(glances: Sequence[Glance]) -> dict[int, Floats]:
-    """For the largest group that shows one scene, the transform from each to the first of them."""
-    groups: list[dict[int, Floats]] = []
-    left = list(range(len(glances)))
-    while len(groups) < _MOST_ATTEMPTS and len(left) > max(map(len, groups), default=0):
-        groups.append(_Chart(glances, left[len(left) // 2]).grown())
-        left = [index for index in left if index not in groups[-1]]
-    return max(groups, key=len)
+def chart(glances: Sequence[Glance]) -> tuple[dict[int, Floats], set[int]]:
+    """The largest group that shows one scene, and the samples in which something hides the scene.
+
+    The group gives the transform from each of its samples to one of them.
+    """
+    best: dict[int, Floats] = {}
+    left, hidden = list(range(len(glances))), set[int]()
+    for _ in range(_MOST_ATTEMPTS):
+        if len(left) <= len(best):
+            break
+        group = _Chart(glances, _stillest(left, glances)).grown()
+        left = [index for index in left if index not in group]
+        if _is_passing(group, glances):
+            hidden.update(group)
+        elif len(group) > len(best):
+            best = group
+    return best or {0: np.eye(3)}, hidden - best.keys()
+
+
+def _stillest(indices: list[int], glances: Sequence[Glance]) -> int:
+    """A sample near the middle, unless the camera is seen to rest longer at another."""
+    middle, counts = indices[len(indices) // 2], {}
+    for seed in dict.fromkeys([middle, *evenly(np.array(indices), _MOST_SEEDS).tolist()]):
+        counts[seed] = sum(glances[seed].is_still_in(glances[index]) for index in indices)
+        if counts[seed] > len(indices) / 2:
+            break
+    return max(counts, key=counts.__getitem__)
+
+
+def _is_passing(group: dict[int, Floats], glances: Sequence[Glance]) -> bool:
+    """Whether it follows a train or a lorry: as that comes or goes, the scene beside it stays."""
+    size = size_of(glances[0].luma)
+    contradictions = sum(
+        displacement(group[index], group[index + 1], size) > _PASSING_PIXELS
+        and glances[index].is_still_in(glances[index + 1])
+        for index in group
+        if index + 1 in group
+    )
+    return contradictions >= _PASSING_SAMPLES
 
 
 class _Chart:

@@ -9,7 +9,7 @@ from trackcore.poses import carried
 _LEAST_POINTS = 10
 _LEAST_SHARE = 0.2
 _ROUGH_PIXELS = 1.5
-_SCALES_PIXELS = 1.5, 1.0, 0.6, 0.5
+_SCALES_PIXELS = 1.5, 0.9, 0.5
 _AGREEING_PIXELS = 1.2
 _PERSPECTIVE_GAIN = 0.85
 # How firmly perspective is held to the guess where the points leave it open, as in one corner.

@@ -1,5 +1,6 @@
 """Following a camera through a whole video, where that is not done in passing by tracking it."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterator
 
@@ -31,14 +32,20 @@ def follow_camera(footage: Footage) -> tuple[Survey, Course]:
 def frame_masks(
     footage: Footage, detector: Detector, numbers: Ints
 ) -> Iterator[tuple[int, Pixels]]:
-    """Each frame's number, and a detector's mask of it as it was recorded, to score by."""
+    """Each frame's number, and a detector's mask of it as it was recorded, to score by.
+
+    A frame that is not on the picture gets an empty one.
+    """
     seen, _ = follow_camera(footage)
     steadier = Steadier(footage, seen)
+    size, coming = seen.stage.frame_size, iter(numbers.tolist())
+    empty = np.zeros(size[::-1], np.uint8)
     for found in detector.detect(steadier.frames(numbers), Scene(seen)):
         assert found.mask is not None
         number = int(footage.clock.frames_at(np.array([found.time]))[0])
-        back = np.linalg.inv(steadier.pose_at(found.time))
-        yield number, footprint(found.mask, back, seen.stage.frame_size)
+        yield from ((absent, empty) for absent in itertools.takewhile(number.__ne__, coming))
+        yield number, footprint(found.mask, np.linalg.inv(steadier.pose_at(found.time)), size)
+    yield from ((absent, empty) for absent in coming)
 
 
 def _course(footage: Footage, seen: Survey, may_object: bool) -> Course:

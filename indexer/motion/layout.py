@@ -4,12 +4,14 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 
+from indexer.keyframes import evenly
 from indexer.motion.chart import chart
 from indexer.motion.glance import Glance
-from indexer.motion.outlines import corners, displacement, magnification
+from indexer.motion.outlines import corners, displacement, magnifications
 from trackcore.arrays import Floats
 from trackcore.footage.warping import Size, in_fractions, size_of, to_pixels
 
@@ -52,30 +54,24 @@ class Layout:
 
 
 def lay_out(glances: Sequence[Glance]) -> Layout:
-    size, poses = size_of(glances[0].luma), chart(glances)
-    home, planes = _home(poses, size), _planes(poses)
+    size, (poses, hidden) = size_of(glances[0].luma), chart(glances)
+    home = _home(poses, size)
     own = _seen_from(home, poses)
-    if max(displacement(p, np.eye(3), size) for p in own.values()) > _diagonals(
-        PAN_DIAGONALS, size
-    ):
-        layout = _panorama([_fitting(_seen_from(plane, poses), size) for plane in planes], size)
+    reach = max(displacement(pose, np.eye(3), size) for pose in own.values())
+    if reach > PAN_DIAGONALS * np.hypot(*size):
+        planes = evenly(np.array(sorted(poses)), _MOST_PLANES).tolist()
+        choices = [_Plane.of(_seen_from(plane, poses), size) for plane in planes]
+        layout = max(choices, key=_Plane.merit).panorama()
     else:
         layout = _one_view(glances, own, home)
-    fits = len(layout.poses) >= _LEAST_FITTING_SHARE * len(glances)
-    return (
-        layout
-        if fits
-        else Layout(Motion.ROAMING, size, dict.fromkeys(range(len(glances)), np.eye(3)))
-    )
-
-
-def _planes(poses: dict[int, Floats]) -> list[int]:
-    return sorted(poses)[:: len(poses) // _MOST_PLANES + 1]
+    if len(layout.poses) >= _LEAST_FITTING_SHARE * (len(glances) - len(hidden)):
+        return layout
+    return Layout(Motion.ROAMING, size, dict.fromkeys(range(len(glances)), np.eye(3)))
 
 
 def _home(poses: dict[int, Floats], size: Size) -> int:
     """The sample that lies nearest to where the camera usually points."""
-    outlines = np.array([corners(pose, size) for pose in poses.values()])
+    outlines = corners(np.array(list(poses.values())), size)
     return list(poses)[np.abs(outlines - np.median(outlines, axis=0)).sum(axis=(1, 2)).argmin()]
 
 
@@ -88,7 +84,7 @@ def _one_view(glances: Sequence[Glance], poses: dict[int, Floats], home: int) ->
     """A sample that was not found, such as one by night, is taken to show the view too."""
     size, found = size_of(glances[home].luma), list(poses.values())
     steps = [displacement(a, b, size) for a, b in itertools.pairwise(found)]
-    shakes = sum(step > _diagonals(SHAKE_DIAGONALS, size) for step in steps)
+    shakes = sum(step > SHAKE_DIAGONALS * np.hypot(*size) for step in steps)
     return Layout(
         Motion.SHAKING if shakes > _SHAKING_SHARE * len(steps) else Motion.STILL,
         size,
@@ -100,46 +96,40 @@ def _one_view(glances: Sequence[Glance], poses: dict[int, Floats], home: int) ->
     )
 
 
-def _fitting(poses: dict[int, Floats], size: Size) -> dict[int, Floats]:
-    """Those that a plane shows well: towards a quarter turn from it, frames grow without end."""
-    return {
-        index: pose
-        for index, pose in poses.items()
-        if np.abs(corners(pose, size) / size - 0.5).max() < _FARTHEST_FRAMES
-        and _MAGNIFICATIONS[0] < magnification(pose, size) < _MAGNIFICATIONS[1]
-    }
+@dataclass(frozen=True, slots=True, eq=False)
+class _Plane:
+    """One sample's plane, with the poses and the (n, 4, 2) corners of those that it shows well."""
 
+    frame_size: Size
+    poses: dict[int, Floats]
+    outlines: Floats
 
-def _panorama(choices: list[dict[int, Floats]], size: Size) -> Layout:
-    """On the plane that holds the most samples, and stretches them least."""
+    @classmethod
+    def of(cls, poses: dict[int, Floats], size: Size) -> Self:
+        """Towards a quarter turn from a plane, frames grow on it without end."""
+        outlines = corners(np.array(list(poses.values())), size)
+        growth = magnifications(outlines, size)
+        fits = np.abs(outlines / size - 0.5).max(axis=(1, 2)) < _FARTHEST_FRAMES
+        fits &= (growth > _MAGNIFICATIONS[0]) & (growth < _MAGNIFICATIONS[1])
+        return cls(size, dict(itertools.compress(poses.items(), fits)), outlines[fits])
 
-    def merit(poses: dict[int, Floats]) -> tuple[int, float]:
-        return len(poses), -float(np.prod(np.ptp(_outline(poses, size), axis=0))) / _usual(
-            poses, size
-        )
+    def merit(self) -> tuple[int, float]:
+        """Higher if it holds more samples, or else stretches them less."""
+        return len(self.poses), -self._frames()
 
-    poses = max(choices, key=merit)
-    outline = _outline(poses, size)
-    (left, top), (width, height) = outline.min(axis=0), np.ptp(outline, axis=0)
-    scale = (
-        min(1 / _usual(poses, size), _MOST_PANORAMA_FRAMES * np.prod(size) / (width * height))
-        ** 0.5
-    )
-    canvas = 2 * max(round(width * scale / 2), 1), 2 * max(round(height * scale / 2), 1)
-    framing = np.array([[1 / width, 0, -left / width], [0, 1 / height, -top / height], [0, 0, 1]])
-    return Layout(
-        Motion.PANNING, canvas, {i: framing @ p @ to_pixels(size) for i, p in poses.items()}
-    )
+    def panorama(self) -> Layout:
+        (left, top), (width, height) = self.outlines.min(axis=(0, 1)), self._extent()
+        pixels = np.prod(self.frame_size) * min(self._frames(), _MOST_PANORAMA_FRAMES)
+        scale = np.sqrt(pixels / (width * height))
+        size = 2 * max(round(width * scale / 2), 1), 2 * max(round(height * scale / 2), 1)
+        framing = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) / [[width], [height], [1]]
+        unit = to_pixels(self.frame_size)
+        return Layout(Motion.PANNING, size, {i: framing @ p @ unit for i, p in self.poses.items()})
 
+    def _extent(self) -> Floats:
+        return np.ptp(self.outlines, axis=(0, 1))
 
-def _outline(poses: dict[int, Floats], size: Size) -> Floats:
-    return np.concatenate([corners(pose, size) for pose in poses.values()])
-
-
-def _usual(poses: dict[int, Floats], size: Size) -> float:
-    """The median magnification."""
-    return float(np.median([magnification(pose, size) for pose in poses.values()]))
-
-
-def _diagonals(count: float, size: Size) -> float:
-    return count * float(np.hypot(*size))
+    def _frames(self) -> float:
+        """The panorama's area, in that of a usual frame on it."""
+        usual = np.median(magnifications(self.outlines, self.frame_size))
+        return float(np.prod(self._extent() / self.frame_size) / usual)

@@ -36,7 +36,7 @@ class Locator:
         """The transform from a frame's pixels to the picture's; None if it is not on it."""
         glance = Glance(luma, self._captions)
         if not self._is_panning and self._picture.is_still_in(glance):
-            self._place, self._last = UNMOVED, None
+            self._place, self._step, self._last = UNMOVED, UNMOVED, glance
         elif not (self._last and self._last.is_still_in(glance) and self._is_settled(time)):
             place = self._found(glance, time)
             if place is None:
@@ -75,9 +75,15 @@ class Locator:
         """For a frame that is not found. A camera that does not pan is where it last was."""
         if self._is_panning:
             return self._reckoned(glance) if time < self._found_at + _RECKONING_SECONDS else None
-        if glance.shows_other_than(self._picture):
+        if glance.shows_other_than(self._picture) and not self._is_hidden(glance):
             return None
         return UNMOVED if self._place is None else self._place
+
+    def _is_hidden(self, glance: Glance) -> bool:
+        """Whether the view has been covered by degrees, with no cut and no turn of the camera."""
+        if self._last is None or self._place is None or not np.allclose(self._step, UNMOVED):
+            return False
+        return glance.motion_to(self._last, [UNMOVED]) is not None
 
     def _reckoned(self, glance: Glance) -> Floats | None:
         """From the frame before."""

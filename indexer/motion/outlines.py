@@ -10,9 +10,9 @@ _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float64)
 _GRID = (np.mgrid[:10, :10].reshape(2, -1).T + 0.5) / 10
 
 
-def corners(transform: Floats, size: Size) -> Floats:
-    """(4, 2) clockwise from the top left."""
-    return carried(transform, _CORNERS * size - 0.5)
+def corners(transforms: Floats, size: Size) -> Floats:
+    """(..., 4, 2) clockwise from the top left, for (..., 3, 3) transforms."""
+    return carried(transforms[..., None, :, :], _CORNERS * size - 0.5)
 
 
 def displacement(transform: Floats, other: Floats, size: Size) -> float:
@@ -20,10 +20,10 @@ def displacement(transform: Floats, other: Floats, size: Size) -> float:
     return float(np.hypot(*(corners(transform, size) - corners(other, size)).T).mean())
 
 
-def magnification(transform: Floats, size: Size) -> float:
-    """By how much its area grows."""
-    x, y = corners(transform, size).T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / (2 * size[0] * size[1])
+def magnifications(outlines: Floats, size: Size) -> Floats:
+    """(n,) by how much its area has grown in each of (n, 4, 2) `corners`."""
+    (ax, ay), (bx, by) = (outlines[:, 2] - outlines[:, 0]).T, (outlines[:, 3] - outlines[:, 1]).T
+    return (ax * by - ay * bx) / (2 * size[0] * size[1])
 
 
 def share_within(transform: Floats, size: Size, target: Size) -> float:

@@ -72,10 +72,10 @@ class IndexOptions:
             raise InvalidInputError(f"--to ({self.until}) must be later than --from ({self.since})")
         self.settings.recipe()  # Refuses an unknown detector, tracker or model before any work.
         if self.settings.detector in NETWORKS and not self.dry_run:
-            from indexer.neural.process import room_for_workers
+            from indexer.neural.process import workers_that_fit
 
-            if room := room_for_workers(self.settings.weights):
-                object.__setattr__(self, "workers", min(self.workers, room))
+            fitting = workers_that_fit(self.settings.weights, self.workers)
+            object.__setattr__(self, "workers", fitting)
 
     def keeps(self, stored_recipe: str, recipe: dict[str, Any]) -> bool:
         """Whether a video that was indexed by one recipe is spared being indexed by another."""

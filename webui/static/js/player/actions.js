@@ -1,13 +1,14 @@
 // The row under the player: what can be done with the clip on show.
 
+import { labelButtons } from "../classes/labelling.js";
 import { get } from "../core/api.js";
 import { h, refill } from "../core/dom.js";
 import { Signal, watch } from "../core/signal.js";
 import { query, status } from "../core/state.js";
 import { button, iconButton, menu } from "../core/widgets.js";
-import { markButtons } from "../search/card.js";
+import { playing, upToDate } from "../matches/session.js";
+import { markButtons } from "../search/marking.js";
 import { routeChoices } from "../search/routes.js";
-import { playing } from "../search/session.js";
 import { findLike } from "../search/tools.js";
 import { clipOf, nextPart, withMoreLeadIn } from "./clip.js";
 import { downloads } from "./downloads.js";
@@ -55,7 +56,12 @@ function judging(match) {
   return [
     markButtons(match),
     terse("similar", "More like this", () => findLike(match)),
-    menu("routes", "Route", ({ close }) => routeChoices(match, close), { class: "up terse" }),
+    menu("routes", "Route", ({ close }) => routeChoices(upToDate(match), close), {
+      class: "up terse",
+    }),
+    menu("tag", "Class", ({ close }) => labelButtons(upToDate(match), close), {
+      class: "up terse labelling",
+    }),
   ];
 }
 

@@ -1,8 +1,8 @@
 // What the screen is asked to show: { camera, path, span, hasFootage, shapes }. The clip of a
 // match also has the `match`, and the `extent` of its track that is to be played.
 
-import { camera, cameraNamed, query } from "../core/state.js";
-import { spanOf } from "../search/session.js";
+import { camera, cameraNamed, query, view } from "../core/state.js";
+import { spanOf } from "../matches/session.js";
 import { shapesOf } from "../search/shapes.js";
 
 const LEAD_IN_SECONDS = 1.5;
@@ -22,7 +22,7 @@ export function clipOf(match, extent = spanOf(match), start = extent.start) {
     path: `/tracks/${match.track}`,
     span: { start, end, lead_in: LEAD_IN_SECONDS },
     hasFootage: match.clip_url !== null,
-    shapes: shapesOf(query.value).map(faint),
+    shapes: view.value === "search" ? shapesOf(query.value).map(faint) : [],
   };
 }
 

@@ -1,10 +1,10 @@
 // The forms in which a clip can be saved.
 
 import { address, download } from "../core/api.js";
-import { button } from "../core/widgets.js";
+import { menuItem } from "../core/widgets.js";
 
 export function downloads({ match, extent, path, span }, playback) {
-  const choice = (label, url) => button(null, label, () => download(url), { class: "plain" });
+  const choice = (label, url) => menuItem(label, () => download(url));
   const clip = (overlay) =>
     address(`${path}/clip.mp4`, { ...span, ...extent, overlay, encode: true });
   const parts = playback?.parts ?? [];

@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { button } from "../core/widgets.js";
+import { menuItem } from "../core/widgets.js";
 import { clipOfSighting } from "./clip.js";
 import { momentOf } from "./transport.js";
 
@@ -16,7 +16,7 @@ export async function otherCameras(screen, matchCamera, show) {
   const others = (await get("/sightings", { at })).filter(
     ({ camera }) => camera !== playback.camera && camera !== matchCamera,
   );
-  const choice = (label, clip) => button(null, label, () => show(clip), { class: "plain" });
+  const choice = (label, clip) => menuItem(label, () => show(clip));
   const choices = others.map((sighting) => choice(sighting.camera, clipOfSighting(sighting)));
   if (playback.camera !== matchCamera) {
     choices.unshift(choice(`Back to the match on ${matchCamera}`, null));

@@ -1,11 +1,12 @@
 // The player: one match at a time, with its controls and its keys.
 
+import { looksOf } from "../classes/looks.js";
 import { fill, h, isTyping, refill } from "../core/dom.js";
 import { clockTime, dayAndTime } from "../core/format.js";
 import { Signal, watch } from "../core/signal.js";
 import { beginDetour, isOnDetour } from "../core/state.js";
 import { button } from "../core/widgets.js";
-import { playing, playNeighbour } from "../search/session.js";
+import { playing, playNeighbour, results, upToDate } from "../matches/session.js";
 import { actions } from "./actions.js";
 import { clipOf } from "./clip.js";
 import { Screen } from "./screen.js";
@@ -27,7 +28,7 @@ export function player() {
     if (!element.contains(document.activeElement)) element.focus();
   });
   watch(
-    [clip, screen.playback],
+    [clip, screen.playback, results],
     (shown, playback) => shown && refill(heading, title(shown, playback)),
   );
   addEventListener("popstate", close);
@@ -56,6 +57,7 @@ function title({ match, camera: { name, time_zone: zone } }, playback) {
       title: "Back to the picture (Esc)",
     }),
     h("div.cut", {}, h("h2", {}, when ?? "…"), h("small", {}, about.filter(Boolean).join(" · "))),
+    match && h("div.looks.push", {}, looksOf(upToDate(match))),
   ];
 }
 

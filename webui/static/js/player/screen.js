@@ -8,6 +8,7 @@ import { clamp } from "../stage/geometry.js";
 import { mark } from "../stage/marks.js";
 import { Picture } from "../stage/picture.js";
 import { Animation } from "./animation.js";
+import { inFrame } from "./framing.js";
 import { lastAtOrBefore, overlay } from "./overlay.js";
 import { stream } from "./stream.js";
 
@@ -28,6 +29,7 @@ export class Screen {
   #track = svg("g.mark.track.playing");
   #media = this.#video;
   #loading = new AbortController();
+  #clip = null;
   #rate = 1;
   #shownSeconds = 0;
   /** Where the last seek goes, until playing resumes. Quick steps count from here. */
@@ -40,17 +42,14 @@ export class Screen {
     this.#picture.frame.append(this.#message);
     this.#picture.frame.onclick = () => this.toggle();
     this.time.onChange(() => this.#drawOverlay());
-    this.playback.onChange(() => this.#drawOverlay());
+    this.playback.onChange(() => this.#layOut());
   }
 
   async open(clip) {
     this.close();
     const { signal } = (this.#loading = new AbortController());
-    this.#picture.show(clip.camera);
-    fill(
-      this.#sketch,
-      clip.shapes.map((shape) => mark(this.#picture.plane, shape)),
-    );
+    this.#clip = clip;
+    this.#layOut();
     this.element.ariaBusy = true;
     const playback = get(`${clip.path}/playback`, clip.span, signal);
     const seconds = playback.then(
@@ -133,6 +132,7 @@ export class Screen {
     this.#video.hidden = true;
     this.#say(problem);
     this.#media = new Animation(seconds);
+    this.#layOut();
     this.#play();
   }
 
@@ -151,9 +151,30 @@ export class Screen {
     requestAnimationFrame(() => this.#follow(signal));
   }
 
+  /** Null unless the frames on show are those of a moving camera, and so not its picture. */
+  get #framing() {
+    return this.#video.hidden ? null : this.playback.value?.framing;
+  }
+
+  #layOut() {
+    if (!this.#clip) return;
+    this.#picture.show(this.#framing ?? this.#clip.camera);
+    this.#drawShapes(this.#clip.shapes);
+    this.#drawOverlay();
+  }
+
   #drawOverlay() {
-    const playback = this.playback.value;
-    fill(this.#track, playback && overlay(this.#picture.plane, playback, this.time.value));
+    const [playback, time] = [this.playback.value, this.time.value];
+    const moved = this.#framing && inFrame(playback, this.#clip.shapes, time);
+    if (moved) this.#drawShapes(moved.shapes);
+    fill(this.#track, playback && overlay(this.#picture.plane, moved?.track ?? playback, time));
+  }
+
+  #drawShapes(shapes) {
+    fill(
+      this.#sketch,
+      shapes.map((shape) => mark(this.#picture.plane, shape)),
+    );
   }
 
   #say(problem) {

@@ -6,7 +6,7 @@ import { icon } from "../core/icons.js";
 import { watch } from "../core/signal.js";
 import { cameraNamed } from "../core/state.js";
 import { iconButton, select } from "../core/widgets.js";
-import { playNeighbour } from "../search/session.js";
+import { playNeighbour } from "../matches/session.js";
 
 const RATES = [0.25, 0.5, 1, 2, 4].map((rate) => [rate, `${rate}×`]);
 
