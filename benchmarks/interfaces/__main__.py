@@ -2,21 +2,23 @@
 
     TRACKGREP_TEST_DATA=DIR python -m benchmarks.interfaces WORK_FOLDER [--only TEXT...]
 
-The first run builds its two archives in WORK_FOLDER, which takes 3 GB.
+The first run builds its two archives in WORK_FOLDER, which with a copy to work on takes 5 GB.
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import trackgrep
 from benchmarks.interfaces import station
-from benchmarks.interfaces.features import FEATURES, Feature, Trial, Ways, forget_additions
+from benchmarks.interfaces.features import FEATURES, Feature, Trial, Ways
 from benchmarks.serving import COMMAND, Server, serving
 
 DAYS = (2, 200)
@@ -36,10 +38,12 @@ def main() -> None:
     options = parser.parse_args()
     chosen = [f for f in FEATURES if any(text in f.name for text in options.only)]
     data = Path(os.environ["TRACKGREP_TEST_DATA"])
-    small, large = (
-        measure(station.build(options.folder.absolute() / str(days), days, data), chosen)
-        for days in DAYS
-    )
+    each = []
+    for days in DAYS:
+        built = station.build(options.folder.absolute() / str(days), days, data)
+        with TemporaryDirectory(dir=built.parent) as copy:
+            each.append(measure(shutil.copytree(built, Path(copy), dirs_exist_ok=True), chosen))
+    small, large = each
     print_table([START_UP, *chosen], small, large)
     print_worst(small, large)
 
@@ -60,7 +64,6 @@ def measure(folder: Path, features: Sequence[Feature]) -> Timings:
                             *(f"{s:.3f}" for s in seconds[:4]),
                             file=sys.stderr,
                         )
-        forget_additions(archive)
     return timings
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import trackgrep
-from benchmarks.interfaces.station import CAMERA, FOOTAGE_CAMERA, SIZE, paths
+from benchmarks.interfaces.station import CAMERA, FOOTAGE_CAMERA, paths
 from benchmarks.serving import Server
 
 _NEW_CAMERA = "hall"
@@ -93,6 +93,8 @@ def _as_options(fields: dict[str, Any]) -> list[str]:
         words.append(f"--{_OPTIONS.get(name, name).replace('_', '-')}")
         if isinstance(value, list):
             words.append(" ".join(f"{x},{y}" for x, y in value))
+        elif isinstance(value, tuple):
+            words += value
         elif value is not True:
             words.append(str(value))
     return words
@@ -129,14 +131,14 @@ def _clip(trial: Trial) -> Ways:
 
 
 def _export(trial: Trial) -> Ways:
-    output, day = trial.folder / "export.csv", "2026-09-01"
+    output, day = trial.folder / "export.csv", "2026-09-02 06"
     return Ways(
         ["export", "--video", day, "-o", output], lambda: trial.archive.export(output, video=day)
     )
 
 
 def _import(trial: Trial) -> Ways:
-    forget_additions(trial.archive)
+    _forget_additions(trial.archive)
     table = trial.folder / "new.csv"
     return Ways(
         ["import", table, "--camera", CAMERA], lambda: trial.archive.import_tracks(table, CAMERA)
@@ -144,18 +146,16 @@ def _import(trial: Trial) -> Ways:
 
 
 def _remove(trial: Trial) -> Ways:
-    (added,) = trial.archive.import_tracks(
-        trial.folder / "new.csv", CAMERA, size=SIZE, replace=True
-    )
+    oldest = trial.archive.status().videos[0].id
     return Ways(
-        ["remove", "--video", added.video_id],
-        lambda: trial.archive.remove(video=added.video_id),
-        lambda: trial.server.ask("DELETE", f"videos/{added.video_id}"),
+        ["remove", "--video", oldest],
+        lambda: trial.archive.remove(video=oldest),
+        lambda: trial.server.ask("DELETE", f"videos/{oldest}"),
     )
 
 
 def _index(trial: Trial) -> Ways:
-    forget_additions(trial.archive)
+    _forget_additions(trial.archive)
     video = trial.folder / "footage" / "new.mp4"
 
     def as_a_job() -> None:
@@ -174,7 +174,7 @@ def _index(trial: Trial) -> Ways:
     )
 
 
-def forget_additions(archive: trackgrep.Archive) -> None:
+def _forget_additions(archive: trackgrep.Archive) -> None:
     for video in archive.status().videos:
         if video.name.startswith("new."):
             archive.remove(video=video.id)
@@ -191,7 +191,8 @@ FEATURES = (
     _search("like a track", reads_all=False, like_track=7),
     _search("a sketch, exact", sketch=True, exact=True),
     _search("a sketch, anywhere", sketch=True, anywhere=True),
-    _search("a sketch, in one day", reads_all=False, sketch=True, until="2026-09-02"),
+    _search("a sketch, in two days", reads_all=False, sketch=True, until="2026-09-03"),
+    _search("a sketch, of one class", sketch=True, classes=("cyclist",)),
     _search("a dwell", area=_KIOSK, dwell_seconds=30),
     _search("a line", line="west"),
     _search("speed and size", min_speed=0.03, min_size=0.05),
@@ -203,6 +204,6 @@ FEATURES = (
     Feature("clip", _clip),
     Feature("export 5,000 tracks", _export),
     Feature("import 1,000 tracks", _import),
-    Feature("remove 1,000 tracks", _remove),
+    Feature("remove the oldest 500 tracks", _remove),
     Feature("index 10 s of video", _index, trials=2),
 )

@@ -15,6 +15,8 @@ import trackgrep
 CAMERA, FOOTAGE_CAMERA = "concourse", "road"
 SIZE, FPS = (1280, 720), 10
 TRACKS_A_DAY = 5000
+OLD_VIDEOS = 10
+"""The first day is so many videos, for trials to remove one by one."""
 FIRST_DAY = datetime.fromisoformat("2026-09-01 06:00")
 
 _POINTS = 40
@@ -33,18 +35,25 @@ def build(folder: Path, days: int, data: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "footage").mkdir(parents=True)
     shutil.copy(data / "masks" / "hall-monitor.mp4", folder / "footage" / "new.mp4")
-    header, rows = "track,frame,left,top,right,bottom", np.column_stack(walks(days, 1000))
+    header, rows = "track,frame,left,top,right,bottom", np.column_stack(walks(0, 1000))
     np.savetxt(folder / "new.csv", rows, "%d", ",", header=header, comments="")
     with trackgrep.Archive(folder / "archive") as archive:
-        for day in range(days):
-            start = FIRST_DAY + timedelta(day)
-            facts = {"size": SIZE, "fps": FPS, "start": start, "name": f"{start:%Y-%m-%d}"}
-            archive.add_tracks(*walks(day, TRACKS_A_DAY), camera=CAMERA, **facts)
+        for hour in range(OLD_VIDEOS):
+            _add(archive, FIRST_DAY + timedelta(hours=hour), TRACKS_A_DAY // OLD_VIDEOS)
+        for day in range(1, days):
+            _add(archive, FIRST_DAY + timedelta(day), TRACKS_A_DAY)
+        archive.classes.label(range(TRACKS_A_DAY + 1, 2 * TRACKS_A_DAY, 50), "cyclist")
         archive.index(data / "masks" / "highway.mp4", camera=FOOTAGE_CAMERA)
         archive.places.save(CAMERA, name="west", line=[(0.1, 0), (0.1, 1)])
         archive.places.save(CAMERA, name="east", line=[(0.9, 0), (0.9, 1)])
     (folder / "built").touch()
     return folder / "archive"
+
+
+def _add(archive: trackgrep.Archive, start: datetime, count: int) -> None:
+    seed, name = int(f"{start:%j%H}"), f"{start:%Y-%m-%d %H}"
+    facts = {"size": SIZE, "fps": FPS, "start": start, "name": name}
+    archive.add_tracks(*walks(seed, count), camera=CAMERA, **facts)
 
 
 def walks(seed: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
