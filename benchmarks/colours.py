@@ -21,7 +21,6 @@ CLIPS = (
     "caviar/corridor/OneLeaveShop1cor.mpg",
     "pets/PETS09-S2L1.avi",
     "masks/highway.mp4",
-    "masks/traffic-jitter.mp4",
     "ucsd-ped1/video19.avi",
 )
 

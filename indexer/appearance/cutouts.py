@@ -16,6 +16,11 @@ _OWN_LUMA_LEVELS = 16
 _OWN_CHROMA_LEVELS = 8
 _LEAST_OWN_SHARE = 0.02
 _ELLIPSE = np.hypot(*(np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)) < SIDE / 2
+# ITU-R BT.601, with luma from 16 to 235. The last column is added.
+_TO_RGB = np.array(
+    [[1.164, 0, 1.596, -222.9], [1.164, -0.392, -0.813, 135.6], [1.164, 2.017, 0, -276.8]]
+)
+_UNPACK_LAB = np.array([[100 / 255, 0, 0, 0], [0, 1, 0, -128], [0, 0, 1, -128]])
 
 
 def cut_out(picture: Pixels, mask: Pixels, boxes: Floats) -> Pixels:
@@ -27,8 +32,7 @@ def cut_out(picture: Pixels, mask: Pixels, boxes: Floats) -> Pixels:
         boxes: (n, 4) in picture fractions.
     """
     cutouts = np.empty((len(boxes), SIDE, SIDE, 4), np.uint8)
-    _sample(picture, np.ascontiguousarray(mask, np.uint8), boxes.clip(0, 1), cutouts)
-    cutouts[cutouts[..., 3].sum(axis=(1, 2)) < _LEAST_OWN_SHARE * SIDE**2, ..., 3] = _ELLIPSE
+    _sample(picture, np.ascontiguousarray(mask, np.uint8), np.ascontiguousarray(boxes), cutouts)
     return cutouts
 
 
@@ -47,26 +51,41 @@ def own_pixels(cutouts: Pixels) -> Flags:
 
 def in_lab(cutouts: Pixels) -> Floats:
     """(n, SIDE, SIDE, 3) CIELAB: lightness from 0 to 100, green to red, and blue to yellow."""
-    levels = cutouts[..., :3].reshape(-1, SIDE, 3).astype(np.float32)
-    # Video keeps luma within 16 to 235, and chroma within 16 to 240.
-    yuv = (levels - np.float32([16, 16, 16])) / np.float32([219, 224, 224])
-    rgb = cv2.cvtColor(np.ascontiguousarray(yuv[..., [0, 2, 1]]), cv2.COLOR_YCrCb2RGB)
-    return cv2.cvtColor(rgb.clip(0, 1), cv2.COLOR_RGB2Lab).reshape(-1, SIDE, SIDE, 3)
+    yuv = cv2.cvtColor(cutouts.reshape(-1, SIDE, 4), cv2.COLOR_RGBA2RGB)
+    rgb = cv2.transform(yuv, _TO_RGB)
+    packed = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab).astype(np.float32)
+    return cv2.transform(packed, _UNPACK_LAB).reshape(-1, SIDE, SIDE, 3)
 
 
 @kernel
 def _sample(picture: Pixels, mask: Pixels, boxes: Floats, cutouts: Pixels) -> None:
     height, width = len(picture) * 2 // 3, picture.shape[1]
+    xs, mask_xs = np.empty(SIDE, np.uint32), np.empty(SIDE, np.uint32)
     for n in range(len(boxes)):
-        steps = (np.arange(SIDE) + 0.5) / SIDE
-        across = np.minimum(boxes[n, 0] + steps * (boxes[n, 2] - boxes[n, 0]), 0.99999)
-        down = np.minimum(boxes[n, 1] + steps * (boxes[n, 3] - boxes[n, 1]), 0.99999)
-        xs, mask_xs = (across * width).astype(np.int64), (across * mask.shape[1]).astype(np.int64)
+        for column in range(SIDE):
+            across = _along(boxes[n, 0], boxes[n, 2], column)
+            xs[column], mask_xs[column] = across * width, across * mask.shape[1]
+        count = 0
         for row in range(SIDE):
-            y, mask_y = int(down[row] * height), int(down[row] * len(mask))
+            down = _along(boxes[n, 1], boxes[n, 3], row)
+            y, marks, out = int(down * height), mask[int(down * len(mask))], cutouts[n, row]
+            luma, u, v = (
+                picture[y],
+                picture[height + y // 2],
+                picture[height + y // 2, width // 2 :],
+            )
             for column in range(SIDE):
                 x = xs[column]
-                cutouts[n, row, column, 0] = picture[y, x]
-                cutouts[n, row, column, 1] = picture[height + y // 2, x // 2]
-                cutouts[n, row, column, 2] = picture[height + y // 2, (width + x) // 2]
-                cutouts[n, row, column, 3] = mask[mask_y, mask_xs[column]] != 0
+                out[column, 0], out[column, 1], out[column, 2] = luma[x], u[x >> 1], v[x >> 1]
+                out[column, 3] = marks[mask_xs[column]] != 0
+                count += out[column, 3]
+        for row in range(SIDE if count < _LEAST_OWN_SHARE * SIDE**2 else 0):
+            for column in range(SIDE):
+                cutouts[n, row, column, 3] = _ELLIPSE[row, column]
+
+
+@kernel
+def _along(start: float, end: float, step: int) -> float:
+    """The middle of one of `SIDE` steps across as much of a box as lies in the picture."""
+    start, end = min(max(start, 0.0), 0.99999), min(max(end, 0.0), 0.99999)
+    return start + (step + 0.5) / SIDE * (end - start)

@@ -56,7 +56,7 @@ def _shape(own: Flags, width: float, height: float) -> list[float]:
     """Area, perimeter and circularity; then what these leave out, such as being upright."""
     mask, across, down = own.view(np.uint8), width / SIDE, height / SIDE
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    largest = max(outlines, key=cv2.contourArea).astype(np.float32) * np.float32([across, down])
+    largest = np.multiply(max(outlines, key=cv2.contourArea), (across, down), dtype=np.float32)
     moments = cv2.moments(mask)
     count = moments["m00"]
     area, perimeter = count * across * down, cv2.arcLength(largest, True) + 2 * (across + down)

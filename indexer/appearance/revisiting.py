@@ -4,22 +4,27 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from indexer.appearance.glimpses import GLIMPSE_SECONDS, GLIMPSES_A_TRACK, Onlooker
+from indexer import planes
+from indexer.appearance.album import GLIMPSES_A_TRACK, Album
+from indexer.appearance.cutouts import unlike_scenery
+from indexer.appearance.glimpses import GLIMPSE_SECONDS
 from indexer.keyframes import evenly
-from indexer.survey import survey
-from trackcore.arrays import Ints
+from indexer.survey import ANALYSED_PIXELS, decoded, key_frames
+from trackcore.arrays import Ints, Pixels
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.reader import Footage
 from trackcore.track import Trajectory
 
 _TRACKS_AT_ONCE = 200
+_SCENERY_FRAMES = 15
 
 
 def features_in(footage: Footage, trajectories: Sequence[Trajectory]) -> Iterator[bytes | None]:
     """The features of each, from a few frames. They are best given in the order of their start."""
-    scenery = survey(footage)
+    size = footage.fitted(ANALYSED_PIXELS)
+    scenery = _scenery(footage, size)
     for first in range(0, len(trajectories), _TRACKS_AT_ONCE):
-        batch, onlooker = trajectories[first : first + _TRACKS_AT_ONCE], Onlooker(scenery)
+        batch, album = trajectories[first : first + _TRACKS_AT_ONCE], Album()
         wanted = [_frames_of(trajectory, footage.clock) for trajectory in batch]
         present: dict[int, list[Trajectory]] = {}
         for trajectory, numbers in zip(batch, wanted, strict=True):
@@ -27,8 +32,17 @@ def features_in(footage: Footage, trajectories: Sequence[Trajectory]) -> Iterato
                 present.setdefault(number, []).append(trajectory)
         for frame in footage.read(np.array(sorted(present), int)):
             boxes = [each.at(np.array([frame.time])).boxes for each in present[frame.number]]
-            onlooker.look(frame, np.concatenate(boxes))
-        yield from (a.features for a in onlooker.describe(batch, footage.width / footage.height))
+            picture = planes.stack(*frame.yuv(*size))
+            album.add(frame.time, picture, unlike_scenery(picture, scenery), np.concatenate(boxes))
+        yield from (a.features for a in album.describe(batch, footage.width / footage.height))
+
+
+def _scenery(footage: Footage, size: tuple[int, int]) -> Pixels:
+    numbers = key_frames(footage)
+    if len(numbers) < _SCENERY_FRAMES:
+        numbers = np.arange(len(footage.clock))
+    frames = decoded(footage, evenly(numbers, _SCENERY_FRAMES))
+    return planes.median([planes.stack(*frame.yuv(*size)) for frame in frames])
 
 
 def _frames_of(trajectory: Trajectory, clock: FrameClock) -> Ints:

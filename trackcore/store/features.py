@@ -20,9 +20,9 @@ class Described(NamedTuple):
 def of_camera(db: Connection, camera_id: int, after_id: int) -> Iterator[Sequence[Described]]:
     """In batches, by rising id."""
     own = segments.c.track_id == tracks.c.id
-    imported = select(videos.c.imported).join(segments).where(own).limit(1).scalar_subquery()
+    imported = select(videos.c.imported).select_from(videos.join(segments)).where(own).limit(1)
     rows = db.execute(
-        select(*tracks.c["id", "class_name", "features"], imported)
+        select(*tracks.c["id", "class_name", "features"], imported.scalar_subquery())
         .where(*_newer(camera_id, after_id))
         .order_by(tracks.c.id)
         .execution_options(yield_per=_BATCH)

@@ -15,7 +15,17 @@ from indexer.classify.sampling import folds
 from trackcore.arrays import Flags, Ints
 from trackcore.camera import Camera
 from trackcore.errors import FootageError, NotFoundError
-from trackcore.store import features, labels, locations, revisions, scans, tracks, trainings, videos
+from trackcore.store import (
+    features,
+    labels,
+    locations,
+    poses,
+    revisions,
+    scans,
+    tracks,
+    trainings,
+    videos,
+)
 from trackcore.store.database import Store
 from trackcore.store.trainings import Training
 from trackgrep.classes.examples import Examples, check_labels
@@ -115,7 +125,8 @@ def _revisited(
         video = videos.get(db, video_id)
         footage = scans.footage(db, video, locations.file_of(db, video))
         found = tracks.with_ids(db, track_ids).values()
-    own = {track.id: track.segment_in(video_id).trajectory for track in found}
+        camera_poses = poses.of_video(db, video_id)
+    own = {t.id: camera_poses.in_frame(t.segment_in(video_id).trajectory) for t in found}
     order = sorted(own, key=lambda track_id: own[track_id].times[0])
     return zip(order, features_in(footage, [own[track_id] for track_id in order]), strict=True)
 
