@@ -10,17 +10,6 @@ from trackcore.errors import TrackgrepError
 from trackcore.store import cameras, networks
 from trackgrep.archive import Archive
 
-__all__ = [
-    "DETECTORS",
-    "TRACKERS",
-    "Choice",
-    "Method",
-    "Methods",
-    "check_usable",
-    "for_camera",
-    "methods",
-]
-
 _DEFAULTS = Settings()
 
 

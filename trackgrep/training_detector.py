@@ -10,7 +10,7 @@ from indexer.neural.process import TorchProcess
 from indexer.neural.weights import check_extra
 from indexer.refinedet.collecting import collect, sources_of
 from indexer.refinedet.design import BACKBONES, Design
-from indexer.run.options import cores
+from indexer.run.options import MOST_WORKERS, cores
 from indexer.run.workers import ignore
 from trackcore.errors import FootageError, InvalidInputError
 from trackcore.files import StrPath, published
@@ -21,6 +21,7 @@ from trackgrep.outputs import writable
 USUAL_STEPS = 2500
 MOST_STEPS = 1_000_000
 
+_USEFUL_THREADS = 8
 _HELD_OUT_SHARE = 1 / 3
 _READING_SHARE = 0.02
 
@@ -51,6 +52,7 @@ def train_detector(
     *,
     backbone: str = "compact",
     steps: int = USUAL_STEPS,
+    threads: int | None = None,
     output: StrPath | None = None,
     on_progress: Callable[[float], None] = ignore,
 ) -> TrainedDetector:
@@ -58,10 +60,12 @@ def train_detector(
 
     Args:
         backbone: "compact", which trains on a CPU, or the paper's "vgg16", which needs a GPU.
+        threads: else one for each core, up to eight.
         output: a .safetensors file for a copy, which other cameras can take as their `model`.
         on_progress: called with the share that is done. If it raises, nothing is kept.
     """
-    _check(backbone, steps, output)
+    threads = min(cores(), _USEFUL_THREADS) if threads is None else threads
+    _check(backbone, steps, threads, output)
     with store.reading() as db:
         chosen = cameras.choose(db, camera)
         sources = sources_of(db, chosen)
@@ -74,7 +78,7 @@ def train_detector(
         design = Design(backbone, found.classes, found.pixels)
         with closing(TorchProcess()) as process:
             packed, ap50 = process.run(
-                partial(host.train, design, learnt, held_out, steps, cores()),
+                partial(host.train, design, learnt, held_out, steps, threads),
                 lambda share: on_progress(_READING_SHARE + share * (1 - _READING_SHARE)),
             )
         with store.writing() as db:
@@ -93,11 +97,13 @@ def train_detector(
     )
 
 
-def _check(backbone: str, steps: int, output: StrPath | None) -> None:
+def _check(backbone: str, steps: int, threads: int, output: StrPath | None) -> None:
     check_extra("training a detector")
     if backbone not in BACKBONES:
         raise InvalidInputError(f'no backbone "{backbone}"; choose one of: {", ".join(BACKBONES)}')
     if not 1 <= steps <= MOST_STEPS:
         raise InvalidInputError(f"--steps is from 1 to {MOST_STEPS:,}, not {steps}")
+    if not 1 <= threads <= MOST_WORKERS:
+        raise InvalidInputError(f"--threads is from 1 to {MOST_WORKERS}, not {threads}")
     if output is not None and not str(output).endswith(".safetensors"):
         raise InvalidInputError("the name of --output ends in .safetensors")

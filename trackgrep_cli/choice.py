@@ -4,10 +4,16 @@ from typing import Annotated
 
 from typer import Option
 
+from trackgrep import DETECTORS, TRACKERS
+
 DetectorOption = Annotated[
-    str | None, Option("--detector", metavar="NAME", help="Or module:Class.")
+    str | None,
+    Option("--detector", metavar="NAME", help=f"{', '.join(DETECTORS.classes)}, or module:Class."),
 ]
-TrackerOption = Annotated[str | None, Option("--tracker", metavar="NAME", help="Or module:Class.")]
+TrackerOption = Annotated[
+    str | None,
+    Option("--tracker", metavar="NAME", help=f"{', '.join(TRACKERS.classes)}, or module:Class."),
+]
 ModelOption = Annotated[
     str | None,
     Option(

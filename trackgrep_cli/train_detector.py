@@ -30,6 +30,7 @@ def detector(
         str | None, Option(metavar="NAME", help="compact, or vgg16, which needs a GPU.")
     ] = None,
     steps: Annotated[int | None, Option(metavar="N", help="Else 2500: some minutes.")] = None,
+    threads: Annotated[int | None, Option(metavar="N", help="Else one a core, up to 8.")] = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE.safetensors", help="Also write a copy here."),
@@ -39,9 +40,9 @@ def detector(
     as_json: JsonOption = False,
 ) -> None:
     """Train the detector refinedet on a camera's imported boxes, or else its confident tracks."""
-    options = without_unset({"backbone": backbone, "steps": steps, "output": output})
+    given = {"backbone": backbone, "steps": steps, "threads": threads, "output": output}
     with trackgrep.Archive(archive, db=db) as opened, share_bar("training") as on_progress:
-        trained = opened.train_detector(camera, on_progress=on_progress, **options)
+        trained = opened.train_detector(camera, on_progress=on_progress, **without_unset(given))
     if as_json:
         print_json(trained)
     else:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from indexer import planes
-from indexer.boxes import areas, covered_shares
+from indexer.boxes import areas, covered_shares, extents
 from indexer.detect.protocol import Detections, Scene
 from indexer.neural.attention import Changes, Windows, shown_whole
 from indexer.neural.continuity import NONE, predecessors, steadied
@@ -28,9 +28,11 @@ _WIDE_WINDOWS = 2
 
 _MOST_OVERLAP = 0.6
 _MOVING_SHARE = 0.1
-_CONTINUING_SCORE = 0.75
+_CONTINUING_SCORE = 0.9
 """The share of the sure score that is enough for what was there a moment ago."""
-_BELONGING_SHARE = 0.5
+_INSIDE_SHARE = 0.5
+_PIECE_HEIGHT = 0.6
+_CERTAIN_SCORE = 0.98
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,7 @@ class Watcher:
         found = self._find([windows.cut(rgb, window)])[0].placed(window)
         is_likely = found.scores > _CONTINUING_SCORE * self._traits.sure_score
         found = found[is_likely & shown_whole(found.boxes, window)]
-        return _without_belongings(found.distinct(_MOST_OVERLAP))
+        return _without_parts(found.distinct(_MOST_OVERLAP))
 
     def _update(self, found: Findings, window: Floats) -> None:
         """What is new must be sure and must move, which leaves out furniture and parked cars."""
@@ -91,10 +93,17 @@ class Watcher:
 
 
 def _lie_in(boxes: Floats, found: Findings) -> Flags:
-    return (covered_shares(boxes, found.boxes) > _BELONGING_SHARE).any(axis=1)
+    return (covered_shares(boxes, found.boxes) > _INSIDE_SHARE).any(axis=1)
 
 
-def _without_belongings(found: Findings) -> Findings:
-    """A bag or a tie would be a second track along its owner's path."""
-    is_person = np.char.lower(found.classes) == "person"
-    return found[is_person | ~_lie_in(found.boxes, found[is_person])]
+def _without_parts(found: Findings) -> Findings:
+    """A bag, a tie or a head by itself would be a second track along its owner's path."""
+    heights, is_person = extents(found.boxes)[:, 1], np.char.lower(found.classes) == "person"
+    is_piece = (
+        (found.classes[:, None] == found.classes)
+        & (heights[:, None] < _PIECE_HEIGHT * heights)
+        & (found.scores[:, None] < np.minimum(found.scores, _CERTAIN_SCORE))
+    )
+    is_carried = ~is_person[:, None] & is_person
+    is_inside = covered_shares(found.boxes, found.boxes) > _INSIDE_SHARE
+    return found[~(is_inside & (is_piece | is_carried)).any(axis=1)]

@@ -3,6 +3,7 @@
 Others import this module only to name a task, so each task imports what it needs.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -78,6 +79,8 @@ def train(
     on_progress: OnProgress,
 ) -> tuple[bytes, float]:
     """A new RefineDet as safetensors, and its AP50 on the examples that it has not seen."""
+    # Threads that spin while they wait are ten times slower on a machine that has other work.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import torch
 
     from indexer.refinedet import training

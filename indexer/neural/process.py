@@ -6,7 +6,7 @@ It and FAISS each bring an OpenMP runtime, and two of those in one process can c
 import atexit
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from functools import cache, partial
 from typing import Self
 
@@ -67,9 +67,9 @@ class TorchProcess:
             raise
 
 
-def room_for_workers(weights: Weights | None) -> int | None:
-    """Try a network out. How many workers the GPU has memory for, if there is a GPU."""
-    with closing(TorchProcess()) as process:
+def workers_that_fit(weights: Weights | None, wanted: int) -> int:
+    """Try a network out, and cut a number of workers down to those that a GPU has memory for."""
+    with closing(TorchProcess()) if wanted else nullcontext(TorchProcess.shared()) as process:
         if weights:
             process.traits(weights)
-        return process.run(host.room_for_processes)
+        return min(process.run(host.room_for_processes) or wanted, wanted)

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from flask import request
 from pydantic import BaseModel, Field
 
-from trackgrep import ConflictError, NotFoundError, Status
-from trackgrep.methods import DETECTORS, TRACKERS, Methods, check_usable, methods
+from trackgrep import DETECTORS, TRACKERS, ConflictError, NotFoundError, Status
+from trackgrep.methods import Methods, check_usable, methods
 from webui.api.endpoints import Input, Section
 from webui.api.files import plain_name
 from webui.jobs import Job
