@@ -127,6 +127,6 @@ def check_known(filters: Filters, views: Sequence[CameraView]) -> None:
             raise NotFoundError(f'no class "{name}" here; there are: {", ".join(known)}')
     if filters.colours and not any(s.shard.has_colours for v in views for s in v.sections):
         raise NotFoundError(
-            "no track here has colours; they come from indexing footage that is in colour, "
-            "not from grey or infrared footage or from imported tracks"
+            "no track here has colours; grey and infrared footage gives none, "
+            "and nor do tracks that were imported without boxes or without --video"
         )

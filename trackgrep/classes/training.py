@@ -119,16 +119,15 @@ def _measure(store: Store, camera_id: int, after_id: int, on_progress: OnProgres
 def _revisited(
     store: Store, video_id: int, track_ids: list[int]
 ) -> Iterator[tuple[int, bytes | None]]:
-    from indexer.appearance.revisiting import features_in  # Indexed tracks need no decoder.
+    from indexer.appearance.revisiting import appearances_in  # Most trainings need no decoder.
 
     with store.reading() as db:
         video = videos.get(db, video_id)
         footage = scans.footage(db, video, locations.file_of(db, video))
-        found = tracks.with_ids(db, track_ids).values()
+        found = list(tracks.with_ids(db, track_ids).values())
         camera_poses = poses.of_video(db, video_id)
-    own = {t.id: camera_poses.in_frame(t.segment_in(video_id).trajectory) for t in found}
-    order = sorted(own, key=lambda track_id: own[track_id].times[0])
-    return zip(order, features_in(footage, [own[track_id] for track_id in order]), strict=True)
+    own = [camera_poses.in_frame(track.segment_in(video_id).trajectory) for track in found]
+    return ((found[number].id, look.features) for number, look in appearances_in(footage, own))
 
 
 def _validated(classifier: Classifier, examples: Examples, on_progress: OnProgress) -> Flags:
