@@ -18,7 +18,7 @@ from trackcore.store import cameras, networks
 from trackcore.store.database import Store
 from trackgrep.outputs import writable
 
-USUAL_STEPS = 2500
+USUAL_STEPS = 1500
 MOST_STEPS = 1_000_000
 
 _USEFUL_THREADS = 8

@@ -29,7 +29,7 @@ def detector(
     backbone: Annotated[
         str | None, Option(metavar="NAME", help="compact, or vgg16, which needs a GPU.")
     ] = None,
-    steps: Annotated[int | None, Option(metavar="N", help="Else 2500: some minutes.")] = None,
+    steps: Annotated[int | None, Option(metavar="N", help="Else 1500: some minutes.")] = None,
     threads: Annotated[int | None, Option(metavar="N", help="Else one a core, up to 8.")] = None,
     output: Annotated[
         Path | None,

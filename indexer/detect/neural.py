@@ -27,7 +27,7 @@ _WIDE_WINDOWS = 2
 """A window of more than so many times the smallest's area may hide what is small."""
 
 _MOST_OVERLAP = 0.6
-_MOVING_SHARE = 0.1
+_MOVING_SHARE = 0.05
 _CONTINUING_SCORE = 0.9
 """The share of the sure score that is enough for what was there a moment ago."""
 _INSIDE_SHARE = 0.5
@@ -51,19 +51,21 @@ class Watcher:
     def __init__(self, find: Find, traits: Traits, scene: Scene) -> None:
         self._find, self._traits, self._small = find, traits, scene.survey.size
         self._changes, self._known = Changes(scene), Findings()
-        self._looked_at = -np.inf
+        self._looked_at = self._looked_everywhere_at = -np.inf
 
     def detect(self, frame: Frame) -> Detections:
-        picture, waited = planes.stack(*frame.yuv(*self._small)), frame.time - self._looked_at
+        picture = planes.stack(*frame.yuv(*self._small))
         self._changes.compare(picture)
-        spots = self._changes.spots(restless=waited >= _RESTLESS_LOOK_SECONDS)
-        if len(spots):
+        is_due = frame.time >= self._looked_everywhere_at + _RESTLESS_LOOK_SECONDS
+        if len(spots := self._changes.spots(restless=is_due)):
             windows = Windows(frame.size, self._traits.pixels)
             stirred = self._known.boxes[self._changes.shares(self._known.boxes) > 0]
             window = windows.holding(np.concatenate([spots, stirred]))
             self._update(self._look(frame.rgb(*windows.size), windows, window), window)
-            self._changes.settle(picture, window, self._known.boxes, waited)
+            self._changes.settle(picture, window, self._known.boxes, frame.time - self._looked_at)
             self._looked_at = frame.time
+            if is_due:
+                self._looked_everywhere_at = frame.time
         return as_detections(frame.time, self._known, picture)
 
     def _look(self, rgb: Pixels, windows: Windows, window: Floats) -> Findings:
@@ -98,7 +100,7 @@ def _lie_in(boxes: Floats, found: Findings) -> Flags:
 
 def _without_parts(found: Findings) -> Findings:
     """A bag, a tie or a head by itself would be a second track along its owner's path."""
-    heights, is_person = extents(found.boxes)[:, 1], np.char.lower(found.classes) == "person"
+    heights, is_person = extents(found.boxes)[:, 1], found.is_person
     is_piece = (
         (found.classes[:, None] == found.classes)
         & (heights[:, None] < _PIECE_HEIGHT * heights)

@@ -14,7 +14,7 @@ NONE = -1
 _FARTHEST_WIDTHS = 1.5
 _FARTHEST_HEIGHTS = 0.25
 _HEIGHT_CHANGE = 0.25
-_NEW_WIDTH_SHARE = 0.3
+_NEW_WIDTH_SHARE = 0.2
 
 
 def predecessors(found: Findings, known: Findings) -> Ints:
@@ -31,11 +31,11 @@ def predecessors(found: Findings, known: Findings) -> Ints:
 
 
 def steadied(found: Findings, known: Findings, before: Ints) -> Findings:
-    """With widths that change slowly.
+    """With people's widths changing slowly.
 
     A walker's box doubles in width with each stride, which a tracker takes for somebody else.
     """
-    sides, rows = extents(found.boxes), before != NONE
+    sides, rows = extents(found.boxes), (before != NONE) & found.is_person
     earlier = extents(known.boxes)[before[rows], 0]
     sides[rows, 0] = earlier + _NEW_WIDTH_SHARE * (sides[rows, 0] - earlier)
     return replace(found, boxes=around(centres(found.boxes), sides))

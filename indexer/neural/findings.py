@@ -33,6 +33,10 @@ class Findings:
     def __getitem__(self, rows: Ints | Flags) -> Self:
         return type(self)(self.boxes[rows], self.scores[rows], self.classes[rows])
 
+    @property
+    def is_person(self) -> Flags:
+        return np.isin(np.strings.lower(self.classes), ("person", "pedestrian"))
+
     def placed(self, window: Floats) -> Self:
         """From fractions of a window to fractions of the picture that it was cut from."""
         scale, shift = np.tile(extents(window), 2), np.tile(window[:2], 2)

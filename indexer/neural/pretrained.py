@@ -15,7 +15,9 @@ from trackcore.arrays import Pixels
 
 _LEAST_SCORE = 0.1
 # Scores from a softmax with a class for "nothing" run far higher than those from sigmoids.
-_SURE_SOFTMAX, _SURE_SIGMOID = 0.8, 0.4
+_SURE_SOFTMAX, _SURE_SIGMOID = 0.85, 0.4
+# DETR and its kin take any size. The smallest that they learnt on costs a third of their usual.
+_FREE_SIZE = {"shortest_edge": 480, "longest_edge": 800}
 
 
 class Pretrained:
@@ -23,6 +25,7 @@ class Pretrained:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         config, self._processor = _described(files)
+        self._sizing = {"size": _FREE_SIZE} if self._processor.size.get("shortest_edge") else {}
         self._model, self._device = _filled(config, files), device
         self._model.to(device, memory_format=torch.channels_last).eval()
         self._names = np.array([config.id2label[label] for label in range(config.num_labels)])
@@ -43,7 +46,9 @@ class Pretrained:
     @torch.inference_mode()
     def _run(self, picture: Pixels) -> tuple[Any, Any]:
         pixels = torch.tensor(picture, device=self._device).permute(2, 0, 1)
-        inputs = self._processor(pixels, input_data_format="channels_first", return_tensors="pt")
+        inputs = self._processor(
+            pixels, input_data_format="channels_first", return_tensors="pt", **self._sizing
+        )
         return inputs, self._model(**inputs.to(self._device))
 
 
