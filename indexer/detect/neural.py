@@ -95,7 +95,7 @@ class Watcher:
 
 
 def _lie_in(boxes: Floats, found: Findings) -> Flags:
-    return (covered_shares(boxes, found.boxes) > _INSIDE_SHARE).any(axis=1)
+    return covered_shares(boxes, found.boxes).max(axis=1, initial=0) > _INSIDE_SHARE
 
 
 def _without_parts(found: Findings) -> Findings:

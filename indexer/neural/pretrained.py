@@ -69,11 +69,12 @@ def _described(files: Mapping[str, bytes]) -> tuple[Any, Any]:
 
 
 def _filled(config: Any, files: Mapping[str, bytes]) -> Any:
-    tensors = {}
+    tensors: dict[str, torch.Tensor] = {}
     for name, content in files.items():
         if name.endswith(".safetensors"):
             tensors |= safetensors.torch.load(content)
-    model, report = transformers.MODEL_FOR_OBJECT_DETECTION_MAPPING[type(config)].from_pretrained(
+    architecture: Any = transformers.MODEL_FOR_OBJECT_DETECTION_MAPPING[type(config)]
+    model, report = architecture.from_pretrained(
         None, config=config, state_dict=tensors, dtype=torch.float32, output_loading_info=True
     )
     if missing := report["missing_keys"]:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -70,18 +70,16 @@ def check_extra(feature: str) -> None:
 
 def _downloaded(name: str) -> Path:
     """The cache is preferred, so that a new upload does not make every video due again."""
-    from huggingface_hub import snapshot_download, utils
+    from huggingface_hub import errors, snapshot_download
 
+    fetch = partial(snapshot_download, name, allow_patterns=[*_NEEDED])
     try:
-        utils.validate_repo_id(name)
-    except ValueError:
+        with suppress(OSError):
+            if not _lacking(cached := Path(str(fetch(local_files_only=True)))):
+                return cached
+        return Path(str(fetch()))
+    except errors.HFValidationError:
         raise NotFoundError(f'no folder "{name}", and that is not the name of a model') from None
-    with suppress(OSError):
-        cached = Path(snapshot_download(name, allow_patterns=[*_NEEDED], local_files_only=True))
-        if not _lacking(cached):
-            return cached
-    try:
-        return Path(snapshot_download(name, allow_patterns=[*_NEEDED]))
     except Exception as error:  # Its errors and those of its HTTP client share no other base.
         raise NotFoundError(
             f'cannot download the model "{name}"; check the name or, where Hugging Face can be '

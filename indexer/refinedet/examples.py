@@ -51,7 +51,7 @@ class Cropper:
         return Example(np.stack([crop.picture for crop in crops]), boxes, labels)
 
     def crop(self) -> Example:
-        example, side = self._examples[self._random.integers(len(self._examples))], self._side
+        example, side = self._examples[int(self._random.integers(len(self._examples)))], self._side
         scale = self._factors(_ZOOM, 1) * self._factors(_STRETCH, 2)
         scale[0] *= self._random.choice((-1, 1))
         shift = side / 2 - scale * self._middle(example)
