@@ -15,7 +15,9 @@ from trackcore.track import Trajectory
 _LEAST_OVERLAP = 0.3
 
 
-def rows_by_owner(trajectories: Sequence[Trajectory], times: Floats, boxes: Floats) -> list[Ints]:
+def rows_by_owner(
+    trajectories: Sequence[Trajectory], times: Floats, boxes: Floats
+) -> Sequence[Ints]:
     """For each trajectory, the rows of those (n, 4) boxes that it overlaps best at their times.
 
     Args:

@@ -11,7 +11,11 @@ from trackcore.errors import InvalidInputError
 
 
 def sightings_of_arrays(
-    ids: ArrayLike | None, frames: ArrayLike, places: ArrayLike, routes: ArrayLike | None
+    ids: ArrayLike | None,
+    frames: ArrayLike,
+    places: ArrayLike,
+    routes: ArrayLike | None,
+    classes: ArrayLike | None = None,
 ) -> tuple[Sightings, str]:
     """The rows, and a digest of them. `places` is (n, 2) points or (n, 4) corners, in pixels."""
     try:
@@ -38,10 +42,11 @@ def sightings_of_arrays(
         boxes=np.tile(boxes, (1, 4 // boxes.shape[1])),
         ids=_labels(ids, "ids", len(whole)),
         routes=_labels(routes, "routes", len(whole)),
+        classes=_labels(classes, "classes", len(whole)),
         first_frame_number=first,
     )
     digest = hashlib.sha256(whole.tobytes() + boxes.tobytes())
-    for labels in filter(None, (sightings.ids, sightings.routes)):
+    for labels in filter(None, (sightings.ids, sightings.routes, sightings.classes)):
         digest.update(labels.codes.tobytes() + repr(labels.names).encode())
     return sightings, digest.hexdigest()
 

@@ -27,7 +27,7 @@ def of_camera(db: Connection, camera_id: int, after_id: int) -> Iterator[Sequenc
         .order_by(tracks.c.id)
         .execution_options(yield_per=_BATCH)
     )
-    return ([Described(*row) for row in batch] for batch in rows.partitions())
+    return ([*map(Described._make, batch)] for batch in rows.partitions())
 
 
 def unmeasured(db: Connection, camera_id: int, after_id: int) -> dict[int, list[int]]:

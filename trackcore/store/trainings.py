@@ -93,11 +93,14 @@ def add_predictions(
     db: Connection, training_id: int, last_track_id: int, track_ids: Mapping[str, Ints]
 ) -> None:
     """Note the tracks of each class, among all up to `last_track_id` that had not been judged."""
-    packed = {name: ids.astype("<i8").tobytes() for name, ids in track_ids.items()}
-    common = {"training_id": training_id, "last_track_id": last_track_id}
-    rows = [{"class_name": name, "track_ids": ids} for name, ids in packed.items()]
-    nothing = {"class_name": None, "track_ids": b""}
-    db.execute(insert(predictions), [common | row for row in rows or [nothing]])
+    packed: list[tuple[str | None, bytes]] = [
+        (name, ids.astype("<i8").tobytes()) for name, ids in track_ids.items()
+    ]
+    # With no class to note, an empty row still says how far the training has been applied.
+    rows = [{"class_name": name, "track_ids": ids} for name, ids in packed or [(None, b"")]]
+    db.execute(
+        insert(predictions).values(training_id=training_id, last_track_id=last_track_id), rows
+    )
 
 
 def last_judged(db: Connection, training_id: int) -> int:

@@ -38,8 +38,7 @@ class Classes:
         counts, labelled = view.classes.counts(), view.classes.label_counts()
         with self._store.reading() as db:
             lost = labels.lost(db, view.camera.id)
-            training_id = trainings.latest_id(db, view.camera.id)
-            training = trainings.get(db, training_id) if training_id else None
+            classifier = _classifier(db, view.camera.id)
         return models.ClassList(
             camera=view.camera.name,
             classes=[
@@ -53,8 +52,7 @@ class Classes:
                 for name, count in colour_counts(view.sections).most_common()
             ],
             lost_labels=[models.LostLabel(**asdict(label)) for label in lost],
-            classifier=training
-            and models.TrainedClassifier(name=training.classifier, accuracy=training.accuracy),
+            classifier=classifier,
             classifiers=[*CLASSIFIER_NAMES],
         )
 
@@ -140,6 +138,13 @@ def catch_up(store: Store) -> None:
         from trackgrep.classes.training import classify_newer
 
         classify_newer(store, camera_id, training_id)
+
+
+def _classifier(db: Connection, camera_id: int) -> models.TrainedClassifier | None:
+    if (training_id := trainings.latest_id(db, camera_id)) is None:
+        return None
+    training = trainings.get(db, training_id)
+    return models.TrainedClassifier(name=training.classifier, accuracy=training.accuracy)
 
 
 def _each(track_ids: int | Iterable[int]) -> list[int]:

@@ -105,11 +105,12 @@ def _measure(store: Store, camera_id: int, after_id: int, on_progress: OnProgres
         waiting = features.unmeasured(db, camera_id, after_id)
     total, done = sum(map(len, waiting.values())), 0
     for video_id, track_ids in waiting.items():
-        measured = {}
+        measured: dict[int, bytes] = {}
         with suppress(NotFoundError, FootageError):  # The report counts the tracks left without.
             for count, (track_id, own) in enumerate(_revisited(store, video_id, track_ids)):
                 on_progress((done + count) / total)
-                measured |= {track_id: own} if own else {}
+                if own:
+                    measured[track_id] = own
         done += len(track_ids)
         if measured:
             with store.writing() as db:
