@@ -149,7 +149,10 @@ class _Follower:
                 "the camera travels or cuts between shots, so it has no scenery to subtract; "
                 "index it with --detector frame-difference or neural"
             )
-        self._start_over()
+        # The chunks of a long video have to agree on one picture, so none may ask for another.
+        is_alone = footage.clock.seconds <= UNDIVIDED_SECONDS
+        self._steadier = Steadier(footage, scene.survey, may_object=is_alone)
+        self._onlooker = Onlooker(scene.survey)
 
     def follow(self) -> ChunkTracks:
         found, trajectories = self._followed_closely_enough()
@@ -158,12 +161,6 @@ class _Follower:
         looks = [replace(look, class_name=name) for look, name in zip(looks, names, strict=True)]
         damaged, course = len(self._steadier.damaged), self._steadier.course
         return ChunkTracks(self._chunk, self._aspect, trajectories, damaged, looks, course)
-
-    def _start_over(self) -> None:
-        # The chunks of a long video have to agree on one picture, so none may ask for another.
-        is_alone = self._footage.clock.seconds <= UNDIVIDED_SECONDS
-        self._steadier = Steadier(self._footage, self._scene.survey, may_object=is_alone)
-        self._onlooker = Onlooker(self._scene.survey)
 
     def _followed_closely_enough(self) -> tuple[list[Detections], list[Trajectory]]:
         usual, more = (
@@ -179,7 +176,7 @@ class _Follower:
             trajectories = self._tracked(found)
             if keyframes.are_fast(trajectories, self._aspect):
                 stream.close()
-                self._start_over()
+                self._onlooker = Onlooker(self._scene.survey)
                 return self._followed(more)
         return found, trajectories
 

@@ -43,6 +43,7 @@ class TrackSource:
     digest: str
     sightings: Sightings
     location: Location | None = None
+    described: list[tracks.NewTrack] | None = None
 
     @classmethod
     def read(cls, path: Path, reader: TrackFormat | None) -> list[Self]:
@@ -80,6 +81,16 @@ class Imported:
     tracks: int
     added: bool
     fps_assumed: bool
+
+
+def looked_up(source: TrackSource, settings: ImportSettings) -> TrackSource:
+    """With its tracks' colours and features. This reads footage, so do it before a transaction."""
+    assert settings.footage is not None
+    from indexer.appearance.revisiting import with_appearances
+
+    rows = source.sightings
+    bare = list(_tracks(rows, _checked_size(rows, settings, None), _clock(rows, settings)))
+    return replace(source, described=with_appearances(settings.footage, bare))
 
 
 def import_source(db: Connection, source: TrackSource, settings: ImportSettings) -> Imported:
@@ -140,9 +151,8 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
         poses.save(db, video.id, placed)
     if location := Location.of(footage.path) if footage else source.location:
         locations.save(db, location, video.id)
-    new = (
-        replace(t, trajectory=placed.on_picture(t.trajectory)) for t in _tracks(rows, size, clock)
-    )
+    in_frames = source.described or _tracks(rows, size, clock)
+    new = (replace(each, trajectory=placed.on_picture(each.trajectory)) for each in in_frames)
     added = tracks.replace(db, camera, video.id, new)
     mend(db, camera, video)
     return Imported(video.id, video.name, camera.name, len(added), True, fps_assumed)

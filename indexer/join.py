@@ -7,8 +7,9 @@ import numpy as np
 from indexer.boxes import centres, in_diagonals, overlaps, sizes
 from indexer.chunks import OVERLAP_SECONDS, Chunk, ChunkTracks
 from indexer.motion.course import Course
-from indexer.track.matching import best_pairs, ranges
+from indexer.track.matching import best_pairs
 from indexer.travel import seconds_at_rest, travels
+from trackcore.maths.ranges import ranges
 from trackcore.track import Trajectory
 
 LONGEST_REST_SECONDS = 3600.0

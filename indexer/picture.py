@@ -7,6 +7,7 @@ from indexer import planes
 from indexer.keyframes import evenly
 from indexer.motion.captions import clear_of_captions
 from indexer.motion.course import Course
+from indexer.motion.exposure import gains
 from indexer.motion.mosaic import mosaic
 from indexer.survey import ANALYSED_PIXELS, decoded, key_frames
 from trackcore.arrays import Ints, Pixels
@@ -34,6 +35,8 @@ def camera_picture(footage: Footage, course: Course) -> Pixels:
     poses, small = list(course.poses.at(np.array(times))), footage.fitted(ANALYSED_PIXELS)
     lumas = [cv2.cvtColor(cv2.resize(each, small), cv2.COLOR_RGB2GRAY) for each in pictures]
     clear = clear_of_captions(lumas, poses) if course.panorama_size else np.ones_like(lumas[0])
+    for picture, gain in zip(pictures, gains(lumas, poses, size, clear), strict=True):
+        cv2.convertScaleAbs(picture, picture, gain)
     return mosaic(pictures, poses, size, clear)[0]
 
 

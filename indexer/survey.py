@@ -24,6 +24,7 @@ from trackcore.footage.reader import Footage
 ANALYSED_PIXELS = 384 * 288
 
 _SAMPLES = 21
+_FEW_SAMPLES = 3
 _THOROUGH_SAMPLES = 240
 _PLENTY_OF_KEY_FRAMES = 100
 
@@ -67,11 +68,14 @@ def survey(
         times.append(frame.time)
         pictures.append(planes.stack(*frame.yuv(*size)))
         on_frame()
-    layout = lay_out([Glance(planes.split(picture)[0]) for picture in pictures])
+    glances = [Glance(planes.split(picture)[0]) for picture in pictures]
+    layout = lay_out(glances)
     is_one_view = layout.motion in (Motion.STILL, Motion.SHAKING) and len(layout.poses) == len(
         times
     )
-    if not (thorough or is_one_view):
+    # A short video that fades in may have no key frame but its black first one.
+    is_blank = len(times) < _FEW_SAMPLES and not any(len(g.landmarks.points) for g in glances)
+    if not thorough and (is_blank or not is_one_view):
         return survey(footage, thorough=True, on_frame=on_frame)
     stage, samples = staged(footage, layout, times, pictures, thorough, _SAMPLES)
     samples = in_one_light(samples)

@@ -9,7 +9,14 @@ from typing import TextIO, TypedDict, Unpack
 
 from indexer.formats.sightings import TrackFormat
 from indexer.formats.writing import WRITERS
-from indexer.importing import Imported, ImportSettings, TrackSource, file_digest, import_source
+from indexer.importing import (
+    Imported,
+    ImportSettings,
+    TrackSource,
+    file_digest,
+    import_source,
+    looked_up,
+)
 from indexer.linking import link_by_source_id
 from trackcore.camera import checked_name
 from trackcore.errors import InvalidInputError, TrackgrepError
@@ -81,6 +88,9 @@ def store_sources(
         raise InvalidInputError(
             f"--video and --start are for one video's tracks, but these are of {len(sources)}"
         )
+    if settings.footage and sources:
+        with _about(sources[0].name):
+            sources = [looked_up(sources[0], settings)]
     imported = []
     with store.writing() as db:
         for source in sources:

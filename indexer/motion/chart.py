@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.keyframes import evenly
 from indexer.motion.glance import Glance
-from indexer.motion.outlines import displacement, share_within
+from indexer.motion.outlines import displacement, is_turn, share_within
 from trackcore.arrays import Floats
 from trackcore.footage.warping import size_of
 
@@ -17,7 +17,7 @@ _MOST_SEEDS = 7
 _PASSING_SAMPLES = 2
 _PASSING_PIXELS = 2.0
 _MOST_REFERENCES = 40
-_MOST_SEARCHES = 1500
+_MOST_SEARCHES = 600
 _NEW_REFERENCE_OVERLAP = 0.8
 
 
@@ -95,7 +95,7 @@ class _Chart:
             reference = max(self._references, key=lambda other: self._overlap(guess, other))
             known = self._poses[reference]
             step = glance.motion_to(self._glances[reference], [np.linalg.inv(known) @ guess])
-            if step is None:
+            if step is None or not is_turn(step, self._size):
                 continue
             pose = known @ step / np.cbrt(np.linalg.det(known @ step))
             is_unmoved = displacement(pose, np.eye(3), self._size) < UNMOVED_PIXELS

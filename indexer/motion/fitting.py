@@ -12,6 +12,8 @@ _ROUGH_PIXELS = 1.5
 _SCALES_PIXELS = 1.5, 0.9, 0.5
 _AGREEING_PIXELS = 1.2
 _PERSPECTIVE_GAIN = 0.85
+_UNMOVED_PIXELS = 0.25
+_BEARABLE_PIXELS = 0.025
 # How firmly perspective is held to the guess where the points leave it open, as in one corner.
 _STIFFNESS = np.diag([0, 0, 0, 0, 0.02, 0.02, 0.02, 0.02])
 
@@ -21,8 +23,8 @@ def fit(
 ) -> Floats | None:
     """The transform that takes (n, 2) points to where `guess` takes `found`, if enough agree.
 
-    It only shifts, turns and zooms, unless perspective fits clearly better: errors in perspective
-    grow fastest along a panorama.
+    It is the simplest that fits about as well as any: none at all, or one that only shifts,
+    turns and zooms, or else a perspective one, whose errors grow fastest away from the points.
     """
     least = max(_LEAST_POINTS, _LEAST_SHARE * tried)
     if len(points) < least:
@@ -36,17 +38,24 @@ def fit(
     if agree.sum() < least:
         return None
     points, found = points[agree], found[agree]
+    if _usual(np.hypot(*(carried(guess, found) - points).T)) < _UNMOVED_PIXELS:
+        return np.eye(3)
     plain = cv2.estimateAffinePartial2D(points, carried(guess, found), None, cv2.LMEDS)[0]
     if plain is not None:
         plain = np.vstack([plain, (0, 0, 1)])
         plain_misses = _misses(np.linalg.inv(guess) @ plain, points, found)
-        if misses[agree].mean() + 0.02 > _PERSPECTIVE_GAIN * plain_misses.mean():
+        if _usual(plain_misses) < _usual(misses[agree]) / _PERSPECTIVE_GAIN + _BEARABLE_PIXELS:
             return plain
     return guess @ correction
 
 
 def _misses(transform: Floats, points: Floats, found: Floats) -> Floats:
     return np.hypot(*(carried(transform, points) - found).T)
+
+
+def _usual(misses: Floats) -> float:
+    """The upper quartile, which a few chance matches do not sway."""
+    return float(np.sort(misses)[len(misses) * 3 // 4])
 
 
 def _refined(points: Floats, found: Floats, transform: Floats, size: tuple[int, int]) -> Floats:

@@ -20,6 +20,7 @@ _MATCH_PIXELS = 3.0
 _OTHER_VIEW = 0.15
 _LEAST_LIGHT = 0.5
 _LEAST_DETAIL = 0.3
+_NOISE_LEVELS = 8
 _FLAT = 128
 
 
@@ -54,6 +55,11 @@ class Glance:
         found = (self.landmarks.motion_to(other.detail, g) for g in guesses if g is not None)
         return next((transform for transform in found if transform is not None), None)
 
+    def find_in(self, other: "Glance", guess: Floats) -> Floats | None:
+        """The exact transform, by a search if the guess is too far off."""
+        found = self.motion_to(other, [guess])
+        return self.motion_to(other, [self.search(other)]) if found is None else found
+
     def search(self, other: "Glance") -> Floats | None:
         """A guess at the transform, however far apart the two are, from SIFT features."""
         (points, own), (places, others) = self._features, other._features
@@ -81,6 +87,11 @@ class Glance:
         fainter, clearer = sorted(each.detail.std() for each in (self, other))
         is_comparable = darker > _LEAST_LIGHT * lighter and fainter > _LEAST_DETAIL * clearer
         return bool(is_comparable and likeness(self._view, other._view) < _OTHER_VIEW)
+
+    def is_churned_in(self, other: "Glance") -> bool:
+        """Whether both have more detail than noise, and yet too little of it stays in place."""
+        faintest = min(cv2.blur(each.detail, (5, 5)).std() for each in (self, other))
+        return bool(faintest > _NOISE_LEVELS) and not self.is_still_in(other)
 
     @cached_property
     def _anchor(self) -> Anchor:

@@ -21,6 +21,7 @@ SHAKE_DIAGONALS = 0.006
 PAN_DIAGONALS = 0.08
 _SHAKING_SHARE = 0.25
 _LEAST_FITTING_SHARE = 1 / 3
+_PARTS = 30
 _MOST_PLANES = 25
 _FARTHEST_FRAMES = 4.0
 _MAGNIFICATIONS = 1 / 40, 8.0
@@ -81,7 +82,6 @@ def _seen_from(index: int, poses: dict[int, Floats]) -> dict[int, Floats]:
 
 
 def _one_view(glances: Sequence[Glance], poses: dict[int, Floats], home: int) -> Layout:
-    """A sample that was not found, such as one by night, is taken to show the view too."""
     size, found = size_of(glances[home].luma), list(poses.values())
     steps = [displacement(a, b, size) for a, b in itertools.pairwise(found)]
     shakes = sum(step > SHAKE_DIAGONALS * np.hypot(*size) for step in steps)
@@ -90,10 +90,17 @@ def _one_view(glances: Sequence[Glance], poses: dict[int, Floats], home: int) ->
         size,
         {
             index: in_fractions(poses.get(index, np.eye(3)), size, size)
-            for index, glance in enumerate(glances)
-            if index in poses or not glance.shows_other_than(glances[home])
+            for index in range(len(glances))
+            if index in poses or _may_show(glances[home], glances, index)
         },
     )
+
+
+def _may_show(view: Glance, glances: Sequence[Glance], index: int) -> bool:
+    """For a sample that was not found in a view, as one by night is not found by day."""
+    glance, reach = glances[index], len(glances) // _PARTS + 1
+    around = [glances[i] for i in (index - reach, index + reach) if 0 <= i < len(glances)]
+    return not (glance.shows_other_than(view) or all(map(glance.is_churned_in, around)))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

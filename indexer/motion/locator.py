@@ -21,7 +21,11 @@ _LEAST_SHARE_ON_PICTURE = 0.3
 
 
 class Locator:
-    """Takes frames in order, and measures each against the scenery, so that nothing drifts."""
+    """Takes frames in order, and measures each against the scenery, so that nothing drifts.
+
+    Attributes:
+        churned: how many frames were neither found nor like the one before.
+    """
 
     def __init__(self, stage: Stage, scenery: Pixels) -> None:
         self._stage, self._size = stage, stage.frame_size
@@ -31,23 +35,31 @@ class Locator:
         self._place: Floats | None = None
         self._step: Floats = UNMOVED
         self._found_at = self._searched_at = -np.inf
+        self.churned = 0
 
     def locate(self, luma: Pixels, time: float) -> Floats | None:
         """The transform from a frame's pixels to the picture's; None if it is not on it."""
         glance = Glance(luma, self._captions)
         if not self._is_panning and self._picture.is_still_in(glance):
             self._place, self._step, self._last = UNMOVED, UNMOVED, glance
-        elif not (self._last and self._last.is_still_in(glance) and self._is_settled(time)):
+        elif not self._is_as_before(glance, time):
             place = self._found(glance, time)
             if place is None:
+                self.churned += bool(self._last and glance.is_churned_in(self._last))
                 place = self._supposed(glance, time)
-            known = place is not None and self._place is not None
-            self._step = np.linalg.inv(self._place) @ place if known else UNMOVED
+            if place is None or self._place is None or place is self._place:
+                self._step = UNMOVED
+            else:
+                self._step = np.linalg.inv(self._place) @ place
             self._place, self._last = place, glance
         return self._place
 
-    def _is_settled(self, time: float) -> bool:
-        return self._place is not None or time < self._searched_at + _SEARCH_SECONDS
+    def _is_as_before(self, glance: Glance, time: float) -> bool:
+        """Not asked of a camera in motion, nor when a lost one is due to be looked for."""
+        is_due = self._place is None and time >= self._searched_at + _SEARCH_SECONDS
+        if self._last is None or self._step is not UNMOVED or is_due:
+            return False
+        return self._last.is_still_in(glance)
 
     def _found(self, glance: Glance, time: float) -> Floats | None:
         place = glance.motion_to(self._picture, self._guesses(glance, time))
@@ -81,9 +93,9 @@ class Locator:
 
     def _is_hidden(self, glance: Glance) -> bool:
         """Whether the view has been covered by degrees, with no cut and no turn of the camera."""
-        if self._last is None or self._place is None or not np.allclose(self._step, UNMOVED):
+        if self._last is None or self._place is None or self._step is not UNMOVED:
             return False
-        return glance.motion_to(self._last, [UNMOVED]) is not None
+        return glance.find_in(self._last, UNMOVED) is not None
 
     def _reckoned(self, glance: Glance) -> Floats | None:
         """From the frame before."""

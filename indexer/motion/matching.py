@@ -23,15 +23,15 @@ def transform_between(picture: Pixels, other: Pixels) -> Floats | None:
         return np.eye(3)
     target = _glance(other, _PANORAMA_PIXELS)
     target_size = size_of(target.luma)
-    for guess in (lambda: in_pixels(np.eye(3), size, target_size), lambda: own.search(target)):
-        # The second round starts nearer, and so keeps more of the landmarks.
-        found = own.motion_to(target, [own.motion_to(target, [guess()])])
-        if found is not None:
-            transform = in_fractions(found, size, target_size)
-            if _correlation(own, target, transform) > _LEAST_CORRELATION:
-                apart = displacement(in_pixels(transform, size, size), np.eye(3), size)
-                return np.eye(3) if apart < _SAME_PLACE_DIAGONALS * np.hypot(*size) else transform
-    return None
+    # A second round starts nearer, and so keeps more of the landmarks.
+    found = own.motion_to(target, [own.find_in(target, in_pixels(np.eye(3), size, target_size))])
+    if found is None:
+        return None
+    transform = in_fractions(found, size, target_size)
+    if _correlation(own, target, transform) < _LEAST_CORRELATION:
+        return None
+    apart = displacement(in_pixels(transform, size, size), np.eye(3), size)
+    return np.eye(3) if apart < _SAME_PLACE_DIAGONALS * np.hypot(*size) else transform
 
 
 def _glance(picture: Pixels, most_pixels: int) -> Glance:

@@ -6,16 +6,18 @@ import cv2
 import numpy as np
 
 from indexer import planes
-from indexer.detect.light import relit
 from indexer.keyframes import evenly
 from indexer.motion.captions import clear_of_captions
+from indexer.motion.exposure import gains
 from indexer.motion.layout import Layout, Motion
 from indexer.motion.mosaic import mosaic
 from indexer.motion.stage import Stage
 from trackcore.arrays import Floats, Pixels
 from trackcore.footage.reader import Footage
-from trackcore.footage.warping import Size, in_pixels, size_of
+from trackcore.footage.warping import Size, size_of
 from trackcore.poses import Poses
+
+_BLACK, _GREY = 16, 128
 
 
 def staged(
@@ -37,13 +39,12 @@ def staged(
         return stage, [frames[index] for index in chosen]
 
     clear = clear_of_captions(lumas, transforms)
-    scenery, shown = _scenery(frames, transforms, layout.size, clear)
     if layout.motion == Motion.PANNING:
         width, height = np.multiply(layout.size, full_size) // size_of(clear)
         full_size = int(width), int(height)
-        # Frames that differ in exposure would leave seams.
-        frames = [_in_light_of(scenery, *each) for each in zip(frames, transforms, strict=True)]
-        scenery, _ = _scenery(frames, transforms, layout.size, clear)
+        levels = [cv2.subtract(luma, _BLACK) for luma in lumas]
+        frames = list(map(_exposed, frames, gains(levels, transforms, layout.size, clear)))
+    scenery, shown = _scenery(frames, transforms, layout.size, clear)
     stage = Stage(layout.motion, full_size, poses, clear, shown, is_thorough)
     return stage, [stage.with_frame(frames[i], transforms[i], scenery) for i in chosen]
 
@@ -58,6 +59,6 @@ def _scenery(
     return planes.stack(luma, cv2.resize(u, half), cv2.resize(v, half)), shown
 
 
-def _in_light_of(scenery: Pixels, frame: Pixels, pose: Floats) -> Pixels:
-    sizes = (size_of(planes.split(picture)[0]) for picture in (scenery, frame))
-    return relit(frame, planes.warped(scenery, in_pixels(np.linalg.inv(pose), *sizes), frame))
+def _exposed(frame: Pixels, gain: float) -> Pixels:
+    zeros = zip(planes.split(frame), (_BLACK, _GREY, _GREY), strict=True)
+    return planes.stack(*(cv2.addWeighted(p, gain, p, 0, zero * (1 - gain)) for p, zero in zeros))

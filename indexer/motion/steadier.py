@@ -19,6 +19,7 @@ from trackcore.footage.warping import in_fractions
 from trackcore.poses import Poses
 
 _POSE_SECONDS = 1 / 30
+_MOST_CHURNED = 5
 
 
 class UnforeseenMotionError(Exception):
@@ -26,7 +27,7 @@ class UnforeseenMotionError(Exception):
 
 
 class Steadier:
-    """Reads one span of a video, once.
+    """Reads one span of a video. Reading it again costs less, as the poses are known.
 
     Args:
         may_object: whether to raise `UnforeseenMotionError`, or else to do the best it can.
@@ -38,7 +39,6 @@ class Steadier:
     def __init__(self, footage: Footage, survey: Survey, *, may_object: bool = False) -> None:
         self._footage, self._survey, self._stage = footage, survey, survey.stage
         self._may_object = may_object and not survey.stage.is_thorough
-        self._locator = Locator(survey.stage, planes.split(survey.scenery)[0])
         self._poses: dict[float, Floats] = {}
         self._absences: dict[float, float] = {}
         self.damaged: set[int] = set()
@@ -46,7 +46,8 @@ class Steadier:
     @property
     def course(self) -> Course:
         """That of the frames so far."""
-        motion, poses = self._stage.motion, Poses.of([*self._poses], [*self._poses.values()])
+        motion, times = self._stage.motion, sorted(self._poses)
+        poses = Poses.of(times, [self._poses[time] for time in times])
         size = self._stage.full_size if motion == Motion.PANNING else None
         return Course(motion, size, poses, tuple(self._absences.items()))
 
@@ -63,9 +64,11 @@ class Steadier:
             on_frame: called for each frame that is read, whether or not it is handed on.
         """
         wanted, absent_since = set(numbers.tolist()), None
+        locator = Locator(self._stage, planes.split(self._survey.scenery)[0])
+        self._absences.clear()
         for frame in self._footage.read(self._with_those_between(numbers), self.damaged):
             on_frame(frame)
-            pose = self._pose(frame)
+            pose = self._pose(frame, locator)
             if pose is None:
                 absent_since = frame.time if absent_since is None else absent_since
                 self._absences[absent_since] = frame.time
@@ -85,15 +88,20 @@ class Steadier:
         start, end = self._footage.clock.times_of(numbers[[0, -1]])
         return np.union1d(numbers, choose_keyframes(self._footage, start, end, _POSE_SECONDS))
 
-    def _pose(self, frame: Frame) -> Floats | None:
-        if self._survey.roams:
-            return UNMOVED
+    def _pose(self, frame: Frame, locator: Locator) -> Floats | None:
+        if self._survey.roams or frame.time in self._poses:
+            return self.pose_at(frame.time)
         size = self._stage.frame_size
-        place = self._locator.locate(frame.yuv(*size)[0], frame.time)
-        if place is UNMOVED:
+        place = locator.locate(frame.yuv(*size)[0], frame.time)
+        if self._may_object and (locator.churned > _MOST_CHURNED or self._is_unforeseen(place)):
+            raise UnforeseenMotionError
+        if place is None or place is UNMOVED:
             return place
-        if self._may_object:
-            limit = SHAKE_DIAGONALS if self._stage.motion == Motion.STILL else PAN_DIAGONALS
-            if place is None or displacement(place, UNMOVED, size) > limit * np.hypot(*size):
-                raise UnforeseenMotionError
-        return None if place is None else in_fractions(place, size, self._survey.size)
+        return in_fractions(place, size, self._survey.size)
+
+    def _is_unforeseen(self, place: Floats | None) -> bool:
+        if place is None or place is UNMOVED:
+            return place is None
+        size = self._stage.frame_size
+        limit = SHAKE_DIAGONALS if self._stage.motion == Motion.STILL else PAN_DIAGONALS
+        return bool(displacement(place, UNMOVED, size) > limit * np.hypot(*size))

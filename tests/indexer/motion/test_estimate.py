@@ -37,7 +37,7 @@ def test_frames_far_apart_are_found_by_a_search():
     source, target = Glance(grey(aimed())), Glance(grey(after))
 
     assert source.motion_to(target, [np.eye(3)]) is None
-    assert miss(source.motion_to(target, [source.search(target)]), aimed(), after) < 1
+    assert miss(source.find_in(target, np.eye(3)), aimed(), after) < 1
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (16, 2), (20, 20), (HEIGHT, WIDTH)])

@@ -19,6 +19,7 @@ from tests.filming import (
     shaking,
     stored,
     turned,
+    yard,
 )
 from trackcore.footage.reader import Footage
 
@@ -30,6 +31,10 @@ PAN = panning((0, 250), (6, 650))
 def clock(picture, time):
     cv2.rectangle(picture, (4, 4), (130, 22), (0, 0, 0), cv2.FILLED)
     return cv2.putText(picture, f"09:00:{time:04.1f}", (8, 19), 0, 0.55, (255, 255, 255), 2)
+
+
+def fade(picture, time):
+    return np.uint8(picture * min(2 * time, 1 - time / 20))
 
 
 def lorry(picture, time):
@@ -57,7 +62,7 @@ def test_a_still_camera_is_not_taken_for_a_moving_one(tmp_path, effect, keys_apa
 
     _, course = follow_camera(Footage.open(video))
 
-    assert (course.motion, len(course.poses), course.shortcoming()) == ("still", 0, None)
+    assert (course.motion, len(course.poses), course.absences) == ("still", 0, ())
 
 
 @pytest.mark.parametrize(
@@ -86,9 +91,7 @@ def test_a_shaking_camera_is_steadied(sqlite_archive, tmp_path, aim, options):
     ("aim", "walk", "options"),
     [
         pytest.param(PAN, LONG, {"effect": clock}, id="following, with a clock"),
-        pytest.param(
-            PAN, LONG, {"effect": lambda p, t: np.uint8(p * min(t, 1 - t / 20))}, id="fading"
-        ),
+        pytest.param(PAN, LONG, {"effect": fade, "keys_apart": 1000}, id="fading in"),
         pytest.param(
             panning((2, 400), (4, 520), (5.8, 480)), SHORT, {"keys_apart": 1000}, id="starting late"
         ),
@@ -149,8 +152,25 @@ def test_another_shot_is_left_out_and_reported(sqlite_archive, tmp_path):
     assert_exported(sqlite_archive, video, lambda _: aimed(), walks[0])
 
 
+@pytest.mark.parametrize("keys_apart", [5, 1000])
+def test_a_camera_that_drives_down_a_street_roams(tmp_path, keys_apart):
+    down, across = np.mgrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j].astype(np.float32)
+    depths, is_road = 1 / np.abs(across), down > np.abs(across) / 2
+
+    def street(_, time):
+        along, up = 60 * (depths + 3 * float(time)), 200 + 60 * down * depths
+        picture = cv2.remap(yard(), along, up, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        return np.where(is_road[..., None], np.uint8(70), picture)
+
+    video = film(
+        tmp_path / "a.mp4", lambda _: aimed(), seconds=3, effect=street, keys_apart=keys_apart
+    )
+
+    assert follow_camera(Footage.open(video))[1].motion == "roaming"
+
+
 def test_a_camera_with_no_one_scene_needs_a_detector_without_scenery(sqlite_archive, tmp_path):
-    video = film(tmp_path / "a.mp4", lambda _: aimed(), [SHORT], view=int)
+    video = film(tmp_path / "a.mp4", lambda _: aimed(), [SHORT], view=lambda time: int(time / 1.5))
 
     (failure,) = sqlite_archive.index(video, workers=0).failed
     (report,) = sqlite_archive.index(video, workers=0, detector=RedThings()).indexed
