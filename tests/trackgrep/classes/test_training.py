@@ -114,11 +114,25 @@ def test_a_detectors_class_gives_way_only_where_labels_contradict_it(sqlite_arch
 
 def test_imported_boxes_are_looked_up_in_their_footage(archive, video):
     archive.add_tracks(*yard.true_boxes(), camera="yard", video=video)
+    assert [match.source_id for match in archive.search(colours=["red"]).matches] == ["0", "6"]
     label(archive)
     walks.add(archive, [walks.walk(walks.EAST) / 6], camera="yard", size=(256, 192))
     report = archive.classes.train(classifier="knn")
     assert (report.classified, report.without_footage) == (2, 1)
     assert classes(archive, video="yard") == TRAINED
+
+
+def test_tracks_stored_without_features_are_measured_once_their_footage_is_there(labelled, video):
+    with labelled.store.writing() as db:
+        db.execute(text("UPDATE tracks SET features = NULL"))
+    away = video.rename(video.with_suffix(".away"))
+    try:
+        with pytest.raises(trackgrep.ConflictError, match="footage within reach"):
+            labelled.classes.train(classifier="knn")
+    finally:
+        away.rename(video)
+    labelled.classes.train(classifier="knn")
+    assert classes(labelled) == TRAINED
 
 
 def test_what_cannot_be_learnt_is_refused_with_the_reason(sqlite_archive):
