@@ -17,10 +17,12 @@ import cv2
 import numpy as np
 
 from indexer.detect import DETECTORS
+from indexer.detect.protocol import Scene
 from indexer.keyframes import choose_keyframes
 from indexer.mask_scoring import MaskScores, score_masks
 from indexer.motion.following import frame_masks
 from indexer.settings import NETWORKS
+from indexer.survey import survey
 from trackcore.footage.reader import Footage
 
 CLASSICAL = [name for name in DETECTORS.classes if name not in NETWORKS]
@@ -55,10 +57,14 @@ def scores(data: Path, name: str, method: str, seconds: float = 1e-3) -> MaskSco
 
 
 def frames_a_second(video: Path, method: str) -> float:
-    """Of CPU time, with every frame analysed, and with decoding and the survey included."""
-    before = time.process_time()
-    [(count, _)] = deque(enumerate(masks_of(video, method), 1), maxlen=1)
-    return count / (time.process_time() - before)
+    """Of CPU time, on every frame, with decoding, the survey and boxes. MOG2 makes only masks."""
+    before, footage = time.process_time(), Footage.open(video)
+    if method == PEER:
+        deque(masks_of(video, method), maxlen=0)
+    else:
+        frames, scene = footage.read(np.arange(len(footage.clock))), Scene(survey(footage))
+        deque(DETECTORS.build(method).detect(frames, scene), maxlen=0)
+    return len(footage.clock) / (time.process_time() - before)
 
 
 @functools.cache

@@ -48,5 +48,11 @@ def are_fast(trajectories: Sequence[Trajectory], aspect: float) -> bool:
 
 
 def evenly(numbers: Ints, count: int) -> Ints:
-    """At most `count` of the numbers, evenly spread from the first to the last."""
-    return numbers[np.unique(np.linspace(0, len(numbers) - 1, count).round().astype(int))]
+    """At most `count` of some rising numbers, evenly spread by value from the first to the last.
+
+    By position, the burst of key frames that a loss of signal gives would outvote all the others.
+    """
+    wanted = np.linspace(numbers[0], numbers[-1], count)
+    return numbers[
+        np.unique(np.interp(wanted, numbers, np.arange(len(numbers))).round()).astype(int)
+    ]

@@ -21,6 +21,7 @@ _SHADOW_COLOUR_A_LEVEL = 0.03
 _SHADOW_GRADIENT = 0.17
 
 _ONE_TOLERANCE = 100
+_LEAST_EVIDENCE = 60
 _COLOUR_LEVELS = 5
 _HALO_SHARE = 0.42
 
@@ -46,7 +47,7 @@ class Subtractor:
     def difference(self, frame: Pixels) -> Pixels:
         """(height, width) grey levels from the scenery; 0 within the noise and in soft shadow."""
         _, evidence, contrast = self._compared(frame)
-        return cv2.copyTo(contrast, cv2.compare(evidence, _ONE_TOLERANCE * 0.6, cv2.CMP_GT))
+        return cv2.copyTo(contrast, cv2.compare(evidence, _LEAST_EVIDENCE, cv2.CMP_GT))
 
     def _compared(self, frame: Pixels) -> tuple[Ints, Pixels, Pixels]:
         """What `weigh` takes for `places`, and gives for `evidence` and `contrast`."""

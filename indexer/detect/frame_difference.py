@@ -1,10 +1,8 @@
 """The detector `frame-difference`: whatever differs from the frames just before and after it."""
 
-import bisect
 import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from operator import attrgetter
 
 import cv2
 import numpy as np
@@ -16,18 +14,21 @@ from indexer.detect.light import is_blank, relit
 from indexer.detect.masking import MaskDetector
 from indexer.detect.protocol import Scene
 from indexer.motion.estimate import global_motion
+from indexer.motion.layout import Motion
 from trackcore.arrays import Floats, Pixels
 from trackcore.maths.fuzzy import FuzzyCMeans
 
-_STEP_SECONDS = 0.2
-_TRAVELLING_STEP_SECONDS = 0.08
-"""As a camera travels, near and far things soon stop fitting one model of its motion."""
+_STEP_SECONDS = 0.5
+_MOVING_STEP_SECONDS = 0.08
+"""As a camera moves, near and far things soon stop fitting one model of its motion."""
 _STEPS = np.array([-3, -2, -1, 1, 2, 3])
 _PLAIN_LEVELS = 28
 """Any larger difference counts as this, so that one frame cannot outvote the others."""
+# Where nothing moves, both clusters are noise. So the upper centre is taken to be at least these.
+_LEAST_CENTRE = 0.7
 _NOISE_MULTIPLE = 4
 _DENSITY_PIXELS = 5
-_LEAST_DENSITY = 0.6
+_LEAST_DENSITY = 0.65
 _GAP = np.ones((3, 3), np.uint8)
 
 _FCM = FuzzyCMeans()
@@ -39,9 +40,10 @@ class FrameDifferenceDetector(MaskDetector):
     needs_scenery = False
 
     def masks(self, blocks: Iterator[Block], scene: Scene) -> Iterator[Pixels]:
-        roams = scene.survey.roams
-        step = _TRAVELLING_STEP_SECONDS if roams else _STEP_SECONDS
-        shots = _shots((moment for block in blocks for moment in block.changes), roams)
+        stays = scene.survey.stage.motion in (Motion.STILL, Motion.SHAKING)
+        step = _STEP_SECONDS if stays else _MOVING_STEP_SECONDS
+        moments = (moment for block in blocks for moment in block.changes)
+        shots = _shots(moments, scene.survey.roams)
         centres = np.array([[0.0], [1.0]])
         for shot, around in _in_context(shots, 2 * step * _STEPS.max()):
             differences = _intersected(shot, around, step)
@@ -61,12 +63,14 @@ class _Shot:
     picture: Pixels
     pose: Floats | None
 
-    def difference(self, other: "_Shot") -> Pixels:
-        """(height, width) in grey levels, with the other in this one's light and place."""
-        picture = other.picture
+    def difference(self, other: "_Shot") -> Pixels | None:
+        """Plane by plane, with the other in this one's place and light; None if it is blank."""
+        if is_blank(picture := other.picture, self.picture):
+            return None
         if self.pose is not None and other.pose is not None:
             picture = planes.warped(picture, np.linalg.solve(self.pose, other.pose), self.picture)
-        return planes.difference(self.picture, relit(picture, self.picture))
+        levels = cv2.absdiff(self.picture, relit(picture, self.picture))
+        return cv2.threshold(levels, _PLAIN_LEVELS, 0, cv2.THRESH_TRUNC)[1]
 
 
 def _shots(moments: Iterable[Moment], roams: bool) -> Iterator[_Shot]:
@@ -97,29 +101,27 @@ def _in_context(shots: Iterator[_Shot], seconds: float) -> Iterator[tuple[_Shot,
 
 def _intersected(shot: _Shot, around: list[_Shot], step: float) -> Pixels:
     """(height, width) the lesser of the two accumulated differences; 255 where both are plain."""
-    difference = functools.cache(lambda other: cv2.min(shot.difference(other), _PLAIN_LEVELS))
-    means = []
+    difference, means = functools.cache(shot.difference), []
     for stride in (step, 2 * step):
-        others = [_shot_at(around, shot, seconds) for seconds in stride * _STEPS]
-        if terms := [difference(other) for other in others if other is not None]:
+        others = _shots_at(around, shot, stride * _STEPS)
+        if terms := [term for term in map(difference, others) if term is not None]:
             total = functools.reduce(cv2.add, terms)
             means.append(cv2.convertScaleAbs(total, alpha=255 / _PLAIN_LEVELS / len(terms)))
-    return functools.reduce(cv2.min, means) if means else np.zeros_like(difference(shot))
+    return planes.combined(functools.reduce(cv2.min, means or [np.zeros_like(shot.picture)]))
 
 
-def _shot_at(around: list[_Shot], shot: _Shot, seconds: float) -> _Shot | None:
-    """The nearest that is at least about so many seconds from `shot`, unless it is blank."""
-    index = bisect.bisect(around, shot.time + 0.9 * seconds, key=attrgetter("time")) - (seconds < 0)
-    if 0 <= index < len(around) and not is_blank(around[index].picture, shot.picture):
-        return around[index]
-    return None
+def _shots_at(around: list[_Shot], shot: _Shot, offsets: Floats) -> list[_Shot]:
+    """For each offset in seconds, the nearest shot that is at least about so far off, if any."""
+    times = np.array([each.time for each in around])
+    indices = np.searchsorted(times, shot.time + 0.9 * offsets) - (offsets < 0)
+    return [around[index] for index in indices if 0 <= index < len(around)]
 
 
 def _foreground(differences: Pixels, centres: Floats) -> Pixels:
     """(height, width) 1 where most of the pixels around belong to the upper cluster."""
     low, high = np.sort(centres[:, 0])
     noise = _NOISE_MULTIPLE * np.median(differences[::8, ::8]) / 255
-    memberships = s_function(LEVELS, low, max(high, noise, 0.7))
+    memberships = s_function(LEVELS, low, max(high, noise, _LEAST_CENTRE))
     density = cv2.blur(
         cv2.LUT(differences, np.rint(255 * memberships).astype(np.uint8)), (_DENSITY_PIXELS,) * 2
     )

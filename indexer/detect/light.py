@@ -57,7 +57,8 @@ def gain_for(picture: Pixels) -> float:
 def brightened(picture: Pixels, gain: float) -> Pixels:
     """What was bright already is squeezed, not clipped, so that people under a lamp still show."""
     knees = (_BLACK, _BLACK + _LIT_LEVELS / gain, 255), (_BLACK, _BLACK + _LIT_LEVELS, 255)
-    colour = 128 + gain * (_LEVELS - 128)
+    # In the dark, colour is mostly noise, which codecs keep in some frames and not in others.
+    colour = 128 + np.sqrt(gain) * (_LEVELS - 128)
     return _mapped(picture, [np.interp(_LEVELS, *knees), colour, colour])
 
 
@@ -68,7 +69,7 @@ def _mapped(picture: Pixels, curves: list[Floats]) -> Pixels:
 
 
 def _contrast(picture: Pixels) -> float:
-    return float(planes.split(picture)[0][::8, ::8].std())
+    return float(cv2.meanStdDev(planes.split(picture)[0][::8, ::8].copy())[1][0, 0])
 
 
 def _fit_line(source: Pixels, target: Pixels) -> tuple[float, float]:

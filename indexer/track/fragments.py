@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.track.affinity import affinities
-from indexer.track.matching import best_pairs, ranges
+from indexer.track.matching import best_pairs
 from indexer.track.table import DetectionTable
 from indexer.track.tips import Predict, TipReader, Tips
 from trackcore.arrays import Floats, Ints
+from trackcore.maths.ranges import ranges
 
 
 class _Round(NamedTuple):

@@ -1,4 +1,4 @@
-"""Listing candidate pairs, and choosing among them so that nothing is used twice."""
+"""Choosing among candidate pairs so that nothing is used twice."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -23,10 +23,3 @@ def best_pairs(firsts: Ints, seconds: Ints, gains: Floats) -> Ints:
     graph = csr_array((weights, (np.r_[rows, own], np.r_[columns, columns.max() + 1 + own])))
     _, chosen = min_weight_full_bipartite_matching(graph, maximize=True)
     return useful[chosen[rows] == columns]
-
-
-def ranges(firsts: Ints, lasts: Ints) -> tuple[Ints, Ints]:
-    """Every pair of an index i and a number in `range(firsts[i], lasts[i])`, as two arrays."""
-    counts = np.maximum(lasts - firsts, 0)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (firsts - counts.cumsum() + counts)[owners]

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+import trackgrep
 from benchmarks.tracking import CLIPS, SCORES, our_scores
 from tests.indexer.stage import tracks_in
 from trackcore.footage.reader import Footage
@@ -27,6 +28,13 @@ def test_scores_have_not_dropped(scores, clip):
     assert now.idf1 >= recorded["idf1"] - 2 * SLACK
     assert now.followed >= recorded["followed"]
     assert now.nobodys_tracks <= recorded["nobodys_tracks"]
+
+
+def test_a_short_clip_with_a_slow_group_is_tracked_well_by_itself(test_data, sqlite_archive):
+    pytest.importorskip("trackeval", reason="the `evaluate` extra is not installed")
+    sqlite_archive.index(test_data / CLIPS["OneLeaveShop1cor"], workers=0)
+    truth = test_data / "truth" / "OneLeaveShop1cor.txt"
+    assert trackgrep.evaluate_tracks(sqlite_archive, truth).hota > 0.5
 
 
 def test_the_cars_on_a_highway_are_counted_as_its_masks_count_them(test_data):

@@ -17,6 +17,7 @@ from tests.indexer.stage import (
     film,
     tracks_in,
 )
+from trackcore.footage import writer
 
 
 @pytest.fixture
@@ -203,3 +204,47 @@ def test_cars_are_counted_through_two_minute_queues(video):
     assert sum(np.ptp(t.path, axis=0).max() > 0.8 for t in trajectories) == pytest.approx(
         cars, rel=0.05
     )
+
+
+def dim(picture, time):
+    return cv2.convertScaleAbs(picture, alpha=0.08)
+
+
+def street_lamp(picture, time):
+    gains = np.full((HEIGHT, WIDTH, 1), 0.08)
+    gains[95:140, 110:150] = 1
+    return (picture * gains).astype(np.uint8)
+
+
+@pytest.mark.parametrize("effect", [dim, street_lamp])
+def test_people_are_found_in_dim_footage(video, effect):
+    walkers = [across(0, 8)]
+    assert_followed(walkers, tracks_in(film(video, walkers, 8, effect=effect)))
+
+
+def test_noise_in_the_dark_is_not_brightened_into_tracks(video):
+    random = np.random.default_rng(0)
+
+    def noisy(picture, time):
+        return cv2.add(dim(picture, time), random.integers(0, 16, picture.shape, np.uint8))
+
+    assert tracks_in(film(video, [], 6, effect=noisy)) == []
+
+
+def test_a_video_that_begins_in_the_dark_keeps_what_its_survey_showed(video):
+    walker = Walker(((3, 0.3, 0.7), (21, 0.3, 0.7), (26, 1.05, 0.7)))
+    film(video, [walker], np.arange(0, 50, 0.2), effect=lambda picture, time: picture * (time >= 3))
+    assert_followed([walker], tracks_in(video))
+
+
+@pytest.mark.parametrize(
+    "stops",
+    [
+        ((0, 0.3, 0.7), (7, 0.3, 0.7), (11, 1.05, 0.7)),
+        ((0, 0.3, 0.7), (2, 0.6, 0.7), (11.9, 0.6, 0.7)),
+    ],
+)
+def test_a_file_with_one_key_frame_loses_no_walk(video, monkeypatch, stops):
+    monkeypatch.setattr(writer, "_KEY_FRAME_EVERY", 1000)
+    walker = Walker(stops)
+    assert_followed([walker], tracks_in(film(video, [walker], 12)))

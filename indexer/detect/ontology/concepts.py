@@ -46,8 +46,9 @@ class Concepts:
 
     def costs(self, colours: Pixels) -> Floats:
         """(n, k) the negative log-probability of each colour with each concept, less a constant."""
-        values = colours.astype(np.float32)
+        values = colours.T.astype(np.float32, order="C")
         fixed = (self.means**2 / self.variances + np.log(self.variances)).sum(axis=1) / 2
-        factors = np.hstack([0.5 / self.variances, -self.means / self.variances]).astype(np.float32)
-        offsets = (fixed - np.log(self.weights)).astype(np.float32)
-        return np.hstack([values**2, values]) @ factors.T + offsets
+        factors = np.column_stack(
+            [0.5 / self.variances, -self.means / self.variances, fixed - np.log(self.weights)]
+        ).astype(np.float32)
+        return np.vstack([values**2, values, np.ones_like(values[0])]).T @ factors.T

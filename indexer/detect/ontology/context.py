@@ -24,21 +24,39 @@ def in_context(places: Ints, colours: Pixels, costs: Floats) -> Ints:
     count, concepts = costs.shape
     rows = np.full((places[:, 1].max() + 3, places[:, 0].max() + 3), -1, np.int32)
     labels, own = np.empty(count, np.int64), np.empty(concepts, np.float32)
-    for sweep in range(1 + SWEEPS):
+    for i in range(count):
+        rows[places[i, 1] + 1, places[i, 0] + 1], labels[i] = i, _cheapest(costs[i])
+    alone = labels.copy()
+    for _ in range(SWEEPS):
         for i in range(count):
-            x, y = places[i, 0] + 1, places[i, 1] + 1
-            rows[y, x] = i
+            x, y, is_settled = places[i, 0] + 1, places[i, 1] + 1, True
+            neighbours = rows[y - 1, x], rows[y, x - 1], rows[y, x + 1], rows[y + 1, x]
+            for j in neighbours:
+                is_settled &= j < 0 or labels[j] == alone[i]
+            if is_settled:
+                labels[i] = alone[i]
+                continue
             for concept in range(concepts):
                 own[concept] = costs[i, concept]
-            for j in (rows[y - 1, x], rows[y, x - 1], rows[y, x + 1], rows[y + 1, x]):
-                if sweep and j >= 0:
-                    apart = 0.0
-                    for plane in range(3):
-                        apart += (float(colours[i, plane]) - float(colours[j, plane])) ** 2
-                    own[labels[j]] -= BOND / (1 + apart / EDGE_LEVELS**2)
-            best = 0
-            for concept in range(1, concepts):
-                if own[concept] < own[best]:
-                    best = concept
-            labels[i] = best
+            for j in neighbours:
+                if j >= 0:
+                    own[labels[j]] -= _bond(colours, i, j)
+            labels[i] = _cheapest(own)
     return labels
+
+
+@kernel
+def _bond(colours: Pixels, i: int, j: int) -> float:
+    apart = 0.0
+    for plane in range(3):
+        apart += (float(colours[i, plane]) - float(colours[j, plane])) ** 2
+    return BOND / (1 + apart / EDGE_LEVELS**2)
+
+
+@kernel
+def _cheapest(costs: Floats) -> int:
+    best, least = 0, costs[0]
+    for concept in range(1, len(costs)):
+        if costs[concept] < least:
+            best, least = concept, costs[concept]
+    return best

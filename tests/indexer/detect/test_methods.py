@@ -55,7 +55,7 @@ def test_concepts_in_context(random, places):
     labels = costs.argmin(axis=1)
     for _, i in itertools.product(range(context.SWEEPS), range(len(places))):
         labels[i] = np.argmin([costs[i, k] + bonds[i] @ (labels != k) for k in range(4)])
-    assert 0.1 < np.mean(labels != costs.argmin(axis=1))
+    assert np.mean(labels != costs.argmin(axis=1)) > 0.1
     assert np.array_equal(context.in_context(places, colours, costs), labels)
 
 

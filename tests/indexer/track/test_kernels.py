@@ -12,8 +12,9 @@ from indexer.detect.protocol import Detections
 from indexer.track import svr
 from indexer.track.association import link_fragments
 from indexer.track.ewma import averages
-from indexer.track.matching import best_pairs, ranges
+from indexer.track.matching import best_pairs
 from indexer.track.table import DetectionTable
+from trackcore.maths.ranges import ranges
 
 
 @pytest.fixture(params=range(6))

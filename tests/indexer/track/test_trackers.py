@@ -110,7 +110,7 @@ def test_one_who_steps_out_of_a_door_is_not_taken_for_a_group():
 
 def test_the_example_in_the_manual_indexes_a_video(cli, sqlite_archive, tmp_path, monkeypatch):
     manual = Path(__file__).parents[3] / "docs" / "tracking.md"
-    example = re.search(r"```python\n(# nearest\.py.*?)```", manual.read_text("utf-8"), re.DOTALL)
+    example = re.search(r"```python nearest\.py\n(.*?)```", manual.read_text("utf-8"), re.DOTALL)
     (tmp_path / "nearest.py").write_text(example[1], "utf-8")
     monkeypatch.syspath_prepend(tmp_path)
     walker = across(1, 9)
