@@ -168,6 +168,7 @@ class Archive(Searching):
         camera: str,
         name: str = "arrays",
         routes: ArrayLike | None = None,
+        classes: ArrayLike | None = None,
         **facts: Unpack[ImportFacts],
     ) -> Imported:
         """Add one video's tracks from arrays with a row for each object in each frame.
@@ -177,13 +178,14 @@ class Archive(Searching):
             frames: (n,) counted from 1, or from 0 if there is a frame 0.
             places: (n, 2) x and y, or (n, 4) left, top, right and bottom, in pixels.
             name: what to list them as.
+            routes, classes: (n,) the route of each row's track, and what its object is.
         """
         from indexer.formats.arrays import sightings_of_arrays
         from indexer.importing import TrackSource
         from trackgrep import exchange
 
         settings = exchange.import_settings(camera, **facts)
-        rows, digest = sightings_of_arrays(ids, frames, places, routes)
+        rows, digest = sightings_of_arrays(ids, frames, places, routes, classes)
         return self._import([TrackSource(name, digest, rows)], settings)[0]
 
     def train_detector(self, camera: str | None = None, **options: Any) -> TrainedDetector:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 import trackgrep
-from trackgrep_cli import filters
+from trackgrep_cli.filters import Fields, parse_duration, with_filters
 from trackgrep_cli.options import (
     DEFAULT_ARCHIVE,
     ArchiveOption,
@@ -25,7 +25,9 @@ commands = typer.Typer()
 
 
 @commands.command()
+@with_filters
 def count(
+    *,
     camera: CameraOption = None,
     place: Annotated[
         list[str] | None,
@@ -40,18 +42,7 @@ def count(
     wrong_way: Annotated[
         bool, typer.Option("--wrong-way", help="List each crossing against a permitted direction.")
     ] = False,
-    since: filters.Since = None,
-    until: filters.Until = None,
-    time_of_day: filters.TimeOfDay = None,
-    video: filters.Video = None,
-    seconds: filters.Seconds = None,
-    min_speed: filters.MinSpeed = None,
-    max_speed: filters.MaxSpeed = None,
-    min_size: filters.MinSize = None,
-    max_size: filters.MaxSize = None,
-    route: filters.Route = None,
-    classes: filters.Classes = None,
-    colours: filters.Colours = None,
+    filters: Fields,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the result as CSV.")] = False,
     as_json: JsonOption = False,
     archive: ArchiveOption = DEFAULT_ARCHIVE,
@@ -65,18 +56,10 @@ def count(
     """
     if as_csv and as_json:
         raise trackgrep.InvalidInputError("give either --csv or --json, not both")
-    fields = filters.time_fields(since, until, time_of_day, seconds) | {
+    fields = filters | {
         "camera": camera,
         "places": place,
-        "interval_seconds": filters.parse_duration(interval, "--interval"),
-        "video": video,
-        "min_speed": min_speed,
-        "max_speed": max_speed,
-        "min_size": min_size,
-        "max_size": max_size,
-        "route": route,
-        "classes": classes,
-        "colours": colours,
+        "interval_seconds": parse_duration(interval, "--interval"),
     }
     fields = without_unset(fields)
     with trackgrep.Archive(archive, db=db) as opened:

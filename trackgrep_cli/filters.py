@@ -1,51 +1,83 @@
-"""The filters that `search` and `count` share, and the reading of their values."""
+"""The filters that several commands share, and the reading of their values."""
 
+import functools
+import inspect
 import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 import trackgrep
-from trackgrep_cli.options import parse_moment, parse_points
+from trackgrep_cli.options import parse_moment, parse_points, without_unset
+
+Fields = dict[str, Any]
+Text = str | None
+Number = float | None
+Names = list[str] | None
 
 _SECONDS_IN = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text)
+def with_filters(command: Callable[..., None]) -> Callable[..., None]:
+    """Puts the filters' options in place of the parameter `filters`, which gets their fields."""
+    options = inspect.signature(_fields).parameters
+    parameters = [
+        parameter
+        for own in inspect.signature(command, eval_str=True).parameters.values()
+        for parameter in (options.values() if own.name == "filters" else [own])
+    ]
+
+    @functools.wraps(command, assigned=("__name__", "__doc__"))
+    def run(**given: Any) -> None:
+        chosen = {name: given.pop(name) for name in options}
+        command(filters=_fields(**chosen), **given)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
 
 
-Since = Annotated[str | None, _option("--since", "TIME", 'As "2026-03-02 09:00", camera time.')]
-Until = Annotated[str | None, _option("--until", "TIME", "The first moment that is left out.")]
-TimeOfDay = Annotated[str | None, _option("--time-of-day", "FROM-TO", "As 22:00-06:00.")]
-Video = Annotated[str | None, _option("--video", "VIDEO", "Only this video, by id or name.")]
-Seconds = Annotated[str | None, _option("--seconds", "FROM-TO", "Into the video, as 60-90.")]
-MinSpeed = Annotated[float | None, _option("--min-speed", "N", "In picture diagonals a second.")]
-MaxSpeed = Annotated[float | None, _option("--max-speed", "N", "In picture diagonals a second.")]
-MinSize = Annotated[float | None, _option("--min-size", "N", "A box's side, in diagonals.")]
-MaxSize = Annotated[float | None, _option("--max-size", "N", "A box's side, in diagonals.")]
-Route = Annotated[str | None, _option("--route", "NAME", "Only tracks on this route.")]
-Classes = Annotated[
-    list[str] | None, _option("--class", "NAME", "Of this class. Repeat it for any of several.")
-]
-Colours = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--colour", "--color", metavar="NAME", help="In this colour. Repeat it for all of several."
-    ),
-]
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text)
 
 
-def time_fields(
-    since: str | None, until: str | None, time_of_day: str | None, seconds: str | None
-) -> dict[str, Any]:
+def _fields(
+    *,
+    since: Annotated[Text, _option("TIME", 'As "2026-03-02 09:00", camera time.')] = None,
+    until: Annotated[Text, _option("TIME", "The first moment that is left out.")] = None,
+    time_of_day: Annotated[Text, _option("FROM-TO", "As 22:00-06:00.")] = None,
+    video: Annotated[Text, _option("VIDEO", "Only this video, by id or name.", "--video")] = None,
+    seconds: Annotated[Text, _option("FROM-TO", "Into the video, as 60-90.")] = None,
+    min_speed: Annotated[Number, _option("N", "In picture diagonals a second.")] = None,
+    max_speed: Annotated[Number, _option("N", "In picture diagonals a second.")] = None,
+    min_size: Annotated[Number, _option("N", "A box's side, in diagonals.")] = None,
+    max_size: Annotated[Number, _option("N", "A box's side, in diagonals.")] = None,
+    route: Annotated[Text, _option("NAME", "Only tracks on this route.")] = None,
+    classes: Annotated[
+        Names, _option("NAME", "Of this class. Repeat it for any of several.", "--class")
+    ] = None,
+    colours: Annotated[
+        Names,
+        _option("NAME", "In this colour. Repeat it for all of several.", "--colour", "--color"),
+    ] = None,
+) -> Fields:
     hours = _pair(time_of_day, "--time-of-day", "22:00-06:00")
-    return {
+    fields = {
         "since": parse_moment(since, "--since"),
         "until": parse_moment(until, "--until"),
         "time_of_day": hours and [_hour(text) for text in hours],
+        "video": video,
         "seconds": _pair(seconds, "--seconds", "60-90"),
+        "min_speed": min_speed,
+        "max_speed": max_speed,
+        "min_size": min_size,
+        "max_size": max_size,
+        "route": route,
+        "classes": classes,
+        "colours": colours,
     }
+    return without_unset(fields)
 
 
 def parse_place(text: str | None, option: str) -> list[tuple[float, float]] | str | None:

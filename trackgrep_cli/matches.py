@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import trackgrep
+from trackgrep_cli.filters import Fields
 from trackgrep_cli.output import clock_time, counted, local_time, print_table, say
 
 
@@ -31,8 +32,8 @@ def print_matches(
     print_table(list(shown), zip(*shown.values(), strict=True))
 
 
-def say_what_was_missed(searched: trackgrep.Searched, is_by_date: bool) -> None:
+def say_what_was_missed(searched: trackgrep.Searched, filters: Fields) -> None:
     if searched.videos_failed:
         say(f"Not searched: {counted(searched.videos_failed, 'video')} that could not be indexed.")
-    if is_by_date and searched.videos_undated:
+    if filters.keys() & {"since", "until", "time_of_day"} and searched.videos_undated:
         say(f"Not searched: {counted(searched.videos_undated, 'video')} with no date.")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import trackgrep
-from trackgrep_cli import filters
+from trackgrep_cli.filters import Fields, Text, parse_duration, parse_place, with_filters
 from trackgrep_cli.matches import print_matches, say_what_was_missed
 from trackgrep_cli.options import (
     DEFAULT_ARCHIVE,
@@ -43,11 +43,10 @@ class Crossing(StrEnum):
     WRONG_WAY = "wrong-way"
 
 
-Text = str | None
-
-
 @commands.command()
+@with_filters
 def search(
+    *,
     path: Annotated[
         Text, typer.Option(metavar="POINTS", help='The sketch, as "0.1,0.8 0.5,0.5 0.9,0.4".')
     ] = None,
@@ -87,18 +86,7 @@ def search(
     crossing: Annotated[
         Crossing, typer.Option(help="As seen from the line's first point, facing its second.")
     ] = Crossing.EITHER,
-    since: filters.Since = None,
-    until: filters.Until = None,
-    time_of_day: filters.TimeOfDay = None,
-    video: filters.Video = None,
-    seconds: filters.Seconds = None,
-    min_speed: filters.MinSpeed = None,
-    max_speed: filters.MaxSpeed = None,
-    min_size: filters.MinSize = None,
-    max_size: filters.MaxSize = None,
-    route: filters.Route = None,
-    classes: filters.Classes = None,
-    colours: filters.Colours = None,
+    filters: Fields,
     close_only: Annotated[
         bool, typer.Option("--close-only", help="Leave out matches beyond the tolerance.")
     ] = False,
@@ -119,7 +107,7 @@ def search(
     """
     if as_csv and as_json:
         raise trackgrep.InvalidInputError("give either --csv or --json, not both")
-    fields = filters.time_fields(since, until, time_of_day, seconds) | {
+    fields = filters | {
         "camera": camera,
         "path": None if path is None else parse_points(path, "--path"),
         "like_track": like,
@@ -129,19 +117,11 @@ def search(
         "anywhere": anywhere,
         "right": right,
         "wrong": wrong,
-        "area": filters.parse_place(area, "--area"),
-        "dwell_seconds": filters.parse_duration(dwell, "--dwell"),
-        "then_area": filters.parse_place(then_area, "--then-area"),
-        "line": filters.parse_place(line, "--line"),
+        "area": parse_place(area, "--area"),
+        "dwell_seconds": parse_duration(dwell, "--dwell"),
+        "then_area": parse_place(then_area, "--then-area"),
+        "line": parse_place(line, "--line"),
         "crossing": crossing.name.lower(),
-        "video": video,
-        "min_speed": min_speed,
-        "max_speed": max_speed,
-        "min_size": min_size,
-        "max_size": max_size,
-        "route": route,
-        "classes": classes,
-        "colours": colours,
         "close_only": close_only,
         "offset": offset,
         "limit": limit,
@@ -158,7 +138,7 @@ def search(
         names = {match.camera for match in result.matches}
         zones = {name: opened.cameras.get(name).time_zone for name in names}
     _print_result(result, zones, has_sketch=path is not None or like is not None)
-    say_what_was_missed(result.searched, is_by_date=bool(since or until or time_of_day))
+    say_what_was_missed(result.searched, filters)
 
 
 def _print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_sketch: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import trackgrep
-from trackgrep_cli import filters
+from trackgrep_cli.filters import Fields, with_filters
 from trackgrep_cli.matches import print_matches, say_what_was_missed
 from trackgrep_cli.options import (
     DEFAULT_ARCHIVE,
@@ -33,21 +33,12 @@ class Aspect(StrEnum):
 
 
 @commands.command()
+@with_filters
 def unusual(
+    *,
     camera: CameraOption = None,
     aspect: Annotated[Aspect | None, typer.Option(help="Rank by this alone.")] = None,
-    since: filters.Since = None,
-    until: filters.Until = None,
-    time_of_day: filters.TimeOfDay = None,
-    video: filters.Video = None,
-    seconds: filters.Seconds = None,
-    min_speed: filters.MinSpeed = None,
-    max_speed: filters.MaxSpeed = None,
-    min_size: filters.MinSize = None,
-    max_size: filters.MaxSize = None,
-    route: filters.Route = None,
-    classes: filters.Classes = None,
-    colours: filters.Colours = None,
+    filters: Fields,
     offset: Annotated[int, typer.Option(metavar="N", help="Skip this many tracks.")] = 0,
     limit: Annotated[int, typer.Option(metavar="N", help="Show this many tracks.")] = 20,
     as_json: JsonOption = False,
@@ -58,17 +49,9 @@ def unusual(
 
     Filters choose what is listed. What is usual is learnt from the whole camera.
     """
-    fields = filters.time_fields(since, until, time_of_day, seconds) | {
+    fields = filters | {
         "camera": camera,
         "aspect": aspect and aspect.value,
-        "video": video,
-        "min_speed": min_speed,
-        "max_speed": max_speed,
-        "min_size": min_size,
-        "max_size": max_size,
-        "route": route,
-        "classes": classes,
-        "colours": colours,
         "offset": offset,
         "limit": limit,
     }
@@ -79,7 +62,7 @@ def unusual(
             return
         zones = {each.name: each.time_zone for each in opened.cameras.list()}
     _print_result(result, {match.camera: zones[match.camera] for match in result.matches})
-    say_what_was_missed(result.searched, is_by_date=bool(since or until or time_of_day))
+    say_what_was_missed(result.searched, filters)
 
 
 def _print_result(result: trackgrep.UnusualResult, zones: dict[str, str]) -> None:
@@ -87,7 +70,7 @@ def _print_result(result: trackgrep.UnusualResult, zones: dict[str, str]) -> Non
     others = [match for match in result.matches if not match.close]
     count = f"{result.total:,} stand" if result.total > 1 else f"{result.total or 'none'} stands"
     print(f"Of {counted(result.ranked, 'moving track')}, {count} out.")
-    for heading, matches in (("", standing_out), ("\nThe next most unusual:\n", others)):
+    for heading, matches in (("", standing_out), ("\nThe most unusual of the others:\n", others)):
         if matches:
             print(heading, end="")
             why = ["; ".join(reason.text for reason in match.reasons) for match in matches]

@@ -12,7 +12,8 @@ from retrieval.index.assembly import Batch, Codes, Indexes, assembled, code_of
 from retrieval.index.paths import Paths, offsets_of
 from retrieval.index.shard import Shard, Stamp
 from trackcore.appearance import COLOURS, MOST_COLOURS
-from trackcore.maths.paths import diagonal_scale, mean_sizes
+from trackcore.arrays import Floats, Ints
+from trackcore.maths.paths import diagonal_scale
 from trackcore.track import Track, Trajectory
 
 FULL_SHARD_POINTS = 36_000_000
@@ -63,13 +64,19 @@ def _batch(tracks: list[Track], aspect: float, codes: Codes) -> Batch:
         "starts": starts,
         "ends": ends,
         "speeds": speeds.astype(np.float32),
-        "sizes": mean_sizes(joined.boxes, offsets[:-1], aspect).astype(np.float32),
+        "sizes": _mean_sizes(joined.boxes * np.tile(scale, 2), offsets).astype(np.float32),
     }
     return Batch(
         columns | _identities(tracks, codes) | _appearances(tracks, codes),
         Paths.packed(*paths.traces(samples, offsets)),
         Paths.packed(*outlines),
     )
+
+
+def _mean_sizes(boxes: Floats, offsets: Ints) -> Floats:
+    """For each track's boxes, the side of a square as large as their mean."""
+    areas = np.abs(boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
+    return np.sqrt(np.add.reduceat(areas, offsets[:-1]) / np.diff(offsets))
 
 
 def _identities(tracks: list[Track], codes: Codes) -> dict[str, NDArray[Any]]:

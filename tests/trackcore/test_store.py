@@ -48,9 +48,10 @@ def copy_what_fits(source, target):
     tables.reflect(target, only=["archive", "cameras", "videos", "tracks", "segments"])
     target.execute(tables.tables["archive"].delete())
     for table in tables.sorted_tables:
-        numbered = table.name in ("cameras", "videos")
-        columns = [column for column in table.c if not (numbered and column.name == "id")]
-        target.execute(table.insert(), source.execute(select(*columns)).mappings().all())
+        old = {column.name for column in table.c}
+        old -= {"id"} if table.name in ("cameras", "videos") else set()
+        rows = source.execute(select(schema.metadata.tables[table.name])).mappings()
+        target.execute(table.insert(), [{name: row.get(name, 0) for name in old} for row in rows])
 
 
 def test_what_the_first_schema_stored_opens_whole(tmp_path, db_address, monkeypatch):
@@ -69,6 +70,7 @@ def test_what_the_first_schema_stored_opens_whole(tmp_path, db_address, monkeypa
     with new.writing() as db:
         assert (cameras.every(db), videos.every(db)) == ([camera], [video])
         assert [track.id for track in tracks.of_video(db, video.id)] == list(ids)
+        assert tracks.count_in_video(db, video.id) == len(ids)
         videos.remove(db, video.id)
         assert fill(db, "b")[1].id > video.id
     new.close()
@@ -95,8 +97,8 @@ def test_a_track_and_its_summary_come_back_as_stored(archive):
     np.testing.assert_allclose(stored.boxes, walk().boxes, atol=1e-6)
     with archive.store.reading() as db:
         assert videos.get(db, video.id).started_at == datetime(2026, 3, 2, 9, tzinfo=UTC)
-        summary = db.execute(text("SELECT start_seconds, end_seconds, length FROM tracks")).first()
-    assert summary == pytest.approx((0, 4, 0.4 * 400 / 500))
+        summary = db.execute(text("SELECT start_seconds, end_seconds FROM tracks")).first()
+    assert summary == (0, 4)
 
 
 def test_replacing_tracks_logs_both_sides_and_reuses_no_id(archive):
@@ -110,6 +112,25 @@ def test_replacing_tracks_logs_both_sides_and_reuses_no_id(archive):
     with archive.store.reading() as db:
         changes = [(c.added, c.track_ids) for c in revisions.since(db, before, camera.id)]
     assert changes == [(False, first), (True, second)]
+
+
+def test_the_kept_counts_follow_every_kind_of_write(archive):
+    random = np.random.default_rng(0)
+    for step in range(30):
+        with archive.store.writing() as db:
+            name, count = f"video {random.integers(4)}", int(random.integers(1, 4))
+            camera, video, ids = fill(db, name, count)
+            others = [t for t in tracks.of_camera(db, camera.id) if t.id not in ids]
+            if others and step % 2:
+                tracks.merge(db, camera, others[0], tracks.get(db, ids[0]), 5 * step)
+            if step % 5 == 0:
+                videos.remove(db, video.id)
+            every = list(tracks.of_camera(db, camera.id))
+
+        status = archive.status()
+        crossed = [segment.video_id for track in every for segment in track.segments]
+        assert status.tracks == len(every)
+        assert [v.tracks for v in status.videos] == [crossed.count(v.id) for v in status.videos]
 
 
 def test_a_write_that_fails_leaves_nothing(archive):

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, func, select
 
-from trackcore.store.schema import changes, segments, videos
+from trackcore.store.schema import changes, videos
 
 
 def tracks_by_camera(db: Connection) -> dict[int, int]:
@@ -22,11 +22,10 @@ def video_spans(db: Connection) -> Sequence[Row[Any]]:
 
 
 def listed_videos(db: Connection) -> Sequence[Row[Any]]:
-    """Each video's plain columns, and its number of `tracks`."""
+    """Each video's plain columns."""
     own = videos.c
     listing = select(
         *own["id", "name", "camera_id", "state", "reason", "seconds"],
-        *own["started_at", "start_source", "has_footage", "imported"],
-        select(func.count()).where(segments.c.video_id == own.id).label("tracks"),
+        *own["started_at", "start_source", "has_footage", "imported", "tracks"],
     )
     return db.execute(listing.order_by(own.id)).all()

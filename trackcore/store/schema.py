@@ -21,7 +21,7 @@ from sqlalchemy import (
     false,
 )
 
-SCHEMA_VERSION = "0007"
+SCHEMA_VERSION = "0008"
 VERSION_TABLE = "alembic_version"
 
 metadata = MetaData(
@@ -109,6 +109,8 @@ videos = Table(
     required("recipe", Text),
     required("first_frame_number", Integer),
     Column("frame_times", LargeBinary),
+    # Its number of segments, kept so that listing an archive need not count them.
+    required("tracks", BigInteger, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -137,11 +139,9 @@ tracks = Table(
     required("camera_id", Id, ForeignKey("cameras.id"), index=True),
     Column("source_id", Text),
     Column("route", Text),
-    # Summaries for filters: seconds on the track's own clock, distances in picture diagonals.
+    # On the track's own clock.
     required("start_seconds", Double),
     required("end_seconds", Double),
-    required("length", Double),
-    required("size", Double),
     Column("class_name", Text),
     Column("colours", Text),
     Column("features", LargeBinary),

@@ -2,19 +2,18 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.camera import Camera
 from trackcore.errors import NotFoundError
-from trackcore.maths.paths import diagonal_scale, mean_sizes
 from trackcore.store import cameras, labels, points, revisions
-from trackcore.store.schema import archive, is_id, segments, tracks
+from trackcore.store.schema import archive, is_id, segments, tracks, videos
 from trackcore.track import Segment, Track, Trajectory, from_first
 
 # Rows in one statement: far below SQLite's limit on variables, and enough to spread its cost.
@@ -94,7 +93,7 @@ def of_video(db: Connection, video_id: int) -> Iterator[Track]:
 
 
 def count_in_video(db: Connection, video_id: int) -> int:
-    return db.execute(select(func.count()).where(segments.c.video_id == video_id)).scalar_one()
+    return db.execute(select(videos.c.tracks).where(videos.c.id == video_id)).scalar_one()
 
 
 def ids_in_video(db: Connection, video_id: int) -> list[int]:
@@ -102,7 +101,8 @@ def ids_in_video(db: Connection, video_id: int) -> list[int]:
 
 
 def _crosses(video_id: int) -> ColumnElement[bool]:
-    return tracks.c.id.in_(select(segments.c.track_id).where(segments.c.video_id == video_id))
+    own = segments.alias()
+    return tracks.c.id.in_(select(own.c.track_id).where(own.c.video_id == video_id))
 
 
 def _where(db: Connection, *conditions: ColumnElement[bool]) -> Iterator[Track]:
@@ -131,6 +131,9 @@ def _delete(db: Connection, condition: ColumnElement[bool]) -> None:
     )
     for camera_id, removed in itertools.groupby(rows.all(), lambda row: row.camera_id):
         revisions.record(db, camera_id, [row.id for row in removed], added=False)
+    crossed = select(segments.c.video_id, -func.count()).join(tracks).where(condition)
+    by_video = db.execute(crossed.group_by(segments.c.video_id))
+    _add_to_counts(db, {row[0]: row[1] for row in by_video})
     db.execute(delete(tracks).where(condition))
 
 
@@ -139,7 +142,7 @@ def _add(db: Connection, camera: Camera, new: Iterable[Track]) -> range:
     first_id = next_id = revisions.current(db).last_track_id + 1
     remaining, waiting = iter(new), labels.Waiting(db)
     while batch := list(itertools.islice(remaining, _BATCH)):
-        _insert(db, camera, next_id, batch)
+        _insert(db, next_id, batch)
         waiting.offer(next_id, batch)
         next_id += len(batch)
     waiting.settle(db, camera.id)
@@ -148,15 +151,9 @@ def _add(db: Connection, camera: Camera, new: Iterable[Track]) -> range:
     return range(first_id, next_id)
 
 
-def _insert(db: Connection, camera: Camera, first_id: int, batch: list[Track]) -> None:
-    summaries = _summaries([track.trajectory for track in batch], camera.aspect)
-    track_rows = [
-        {"id": track_id, "camera_id": camera.id, "source_id": track.source_id, "route": track.route}
-        | _appearance_columns(track.appearance)
-        | summary
-        for track_id, track, summary in zip(itertools.count(first_id), batch, summaries)
-    ]
-    segment_rows = [
+def _insert(db: Connection, first_id: int, batch: list[Track]) -> None:
+    track_rows = [_columns(track_id, track) for track_id, track in enumerate(batch, first_id)]
+    segment_rows: list[dict[str, Any]] = [
         {
             "track_id": track_id,
             "video_id": segment.video_id,
@@ -168,30 +165,26 @@ def _insert(db: Connection, camera: Camera, first_id: int, batch: list[Track]) -
     ]
     db.execute(insert(tracks), track_rows)
     db.execute(insert(segments), segment_rows)
+    _add_to_counts(db, Counter(row["video_id"] for row in segment_rows))
 
 
-def _appearance_columns(appearance: Appearance) -> dict[str, Any]:
+def _columns(track_id: int, track: Track) -> dict[str, Any]:
+    times, appearance = track.trajectory.times, track.appearance
     return {
+        "id": track_id,
+        "camera_id": track.camera_id,
+        "source_id": track.source_id,
+        "route": track.route,
+        "start_seconds": float(times[0]),
+        "end_seconds": float(times[-1]),
         "class_name": appearance.class_name,
         "colours": " ".join(appearance.colours) or None,
         "features": appearance.features,
     }
 
 
-def _summaries(trajectories: list[Trajectory], aspect: float) -> list[dict[str, Any]]:
-    """The summary columns."""
-    joined = Trajectory.concatenate(trajectories)
-    counts = np.array([len(trajectory.times) for trajectory in trajectories])
-    lasts = counts.cumsum() - 1
-    firsts = lasts - counts + 1
-    scale = diagonal_scale(aspect)
-    steps = np.linalg.norm(np.diff(joined.path * scale, axis=0), axis=1)
-    travelled = np.concatenate([[0], steps.cumsum()])
-    columns = {
-        "start_seconds": joined.times[firsts],
-        "end_seconds": joined.times[lasts],
-        "length": travelled[lasts] - travelled[firsts],
-        "size": mean_sizes(joined.boxes, firsts, aspect),
-    }
-    rows = np.column_stack(list(columns.values())).tolist()
-    return [dict(zip(columns, row, strict=True)) for row in rows]
+def _add_to_counts(db: Connection, by_video: Mapping[int, int]) -> None:
+    for video_id, count in by_video.items():
+        db.execute(
+            update(videos).where(videos.c.id == video_id).values(tracks=videos.c.tracks + count)
+        )
