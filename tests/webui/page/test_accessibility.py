@@ -3,7 +3,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.painted import EASTWARDS
-from tests.webui.page.gestures import drag, expect_close, name_it, open_menu, play, press
+from tests.retrieval.unusual.scene import add_hall
+from tests.webui.page.gestures import card, drag, expect_close, name_it, open_menu, play, press
 
 
 def states(page):
@@ -17,6 +18,12 @@ def states(page):
     page.keyboard.press("Escape")
     play(page, 1)
     yield "player"
+    page.keyboard.press("Escape")
+    press(page, "Classes")
+    card(page, 1).get_by_text("Label…").click()
+    name_it(page, "walker")
+    expect(page.get_by_role("table")).to_be_visible()
+    yield "classes"
     press(page, "Counts")
     drag(page, (0.02, 0.7), (0.2, 0.9))
     yield "dialog"
@@ -24,8 +31,12 @@ def states(page):
     expect(page.get_by_role("table")).to_be_visible()
     yield "counts"
     press(page, "Library")
+    expect(page.get_by_label("Detector")).to_be_visible()
     yield "library"
     root = page.url.partition("#")[0]
+    page.goto(f"{root}#/unusual?camera=plaza")
+    expect(page.locator(".card .details").first).to_be_visible()
+    yield "unusual"
     page.goto(f"{root}api/v1/docs")
     yield "reference"
     page.context.clear_cookies()
@@ -35,6 +46,7 @@ def states(page):
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1400), ("dark", 768)])
 def test_no_state_has_a_serious_finding_or_overflows(hall, visit, scheme, width):
+    add_hall(hall, camera="plaza")
     page = visit(color_scheme=scheme, reduced_motion="reduce")
     page.set_viewport_size({"width": width, "height": 1024})
     for state in states(page):

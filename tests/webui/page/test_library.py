@@ -17,11 +17,21 @@ def test_from_an_empty_archive_to_a_match(visit, footage):
     (footage / "broken.mp4").write_text("not a video")
     page = visit()
     expect(page.get_by_text("This archive has no tracks yet.")).to_be_visible()
-    press(page, "Index folder")
+    page.get_by_label("Detector").select_option("refinedet")
+    expect(page.locator(".field .problem")).to_be_visible()
+    page.get_by_label("Detector").select_option("")
+    page.get_by_label("Tracker").select_option("nsa")
+    with page.expect_request(lambda sent: sent.method == "POST") as started:
+        press(page, "Index folder")
+    assert started.value.post_data_json == {"path": str(footage), "tracker": "nsa"}
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.get_by_role("application")).to_be_visible(timeout=120_000)
     drag(page, *EASTWARDS)
     expect(page.locator(".cards.close .card").first).to_be_visible()
+    open_menu(page, "Filters")
+    page.get_by_role("checkbox", name="red").check()
+    expect(page.get_by_role("group", name="In red")).to_be_visible()
+    expect(page.locator(".cards.close").get_by_role("img", name="red").first).to_be_visible()
     press(page, "Library")
     expect(page.get_by_role("row", name="broken.mp4")).to_contain_text("not a video")
 

@@ -5,14 +5,16 @@ import { counted } from "../core/format.js";
 import { watch } from "../core/signal.js";
 import { camera, go, status, view } from "../core/state.js";
 import { button, iconButton, menu } from "../core/widgets.js";
-import { jobs, shareDone } from "../library/jobs.js";
+import { jobs, shareDone } from "../jobs/following.js";
 import { preview } from "../stage/picture.js";
 import { showHelp } from "./help.js";
 import { toggleTheme } from "./theme.js";
 
 const VIEWS = [
   ["search", "search", "Search"],
+  ["unusual", "unusual", "Unusual"],
   ["counts", "counts", "Counts"],
+  ["classes", "tag", "Classes"],
   ["library", "folder", "Library"],
 ];
 
@@ -49,6 +51,7 @@ function navigation() {
     button(iconName, label, () => go(name), {
       class: "plain",
       disabled: !camera.value && name !== "library",
+      title: label,
       "data-key": name,
       ...(name === view.value && { "aria-current": "page" }),
     });
@@ -61,7 +64,7 @@ function activity() {
   watch([jobs], (all) => {
     const running = all.find(({ state }) => state === "running");
     element.hidden = !running;
-    fill(element, running && `Indexing ${Math.floor(100 * (shareDone(running) ?? 0))}%`);
+    fill(element, running && `Working ${Math.floor(100 * (shareDone(running) ?? 0))}%`);
   });
   return element;
 }

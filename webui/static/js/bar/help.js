@@ -17,6 +17,7 @@ const SHORTCUTS = {
     [["N", "P"], "Play the next or the previous"],
     [["Space"], "Play or pause"],
     [["←", "→"], "Step by one frame"],
+    [["1", "…", "9"], "Label with that class, and go on to the next"],
     [["Esc"], "Back to the picture"],
   ],
 };

@@ -1,4 +1,4 @@
-// The routes and saved places of the camera in view.
+// The routes, classes and saved places of the camera in view.
 
 import { get } from "./api.js";
 import { latestOnly, Signal, watch } from "./signal.js";
@@ -7,17 +7,21 @@ import { reporting } from "./widgets.js";
 
 /** The answer of /routes, or null until it has come. */
 export const routes = new Signal();
+/** The answer of /classes, likewise. */
+export const classes = new Signal();
 export const places = new Signal([]);
 
-export const reloadRoutes = loader(routes, "routes");
+const reloadRoutes = loader(routes, "routes");
+const reloadClasses = loader(classes, "classes");
 export const reloadPlaces = loader(places, "places");
 
 export function followCamera() {
   let shownId = null;
   watch([camera], (current) => {
-    if (current?.id !== shownId) [routes.value, places.value] = [null, []];
+    if (current?.id !== shownId) [routes.value, classes.value, places.value] = [null, null, []];
     shownId = current?.id;
     reloadRoutes();
+    reloadClasses();
     reloadPlaces();
   });
 }

@@ -32,6 +32,13 @@ export function isTyping(event) {
   return event.target.closest(fields) !== null;
 }
 
+/** Call `handler` with each key that is pressed by itself, outside fields and dialogs. */
+export function onShortcut(handler) {
+  document.addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey || event.altKey || isTyping(event))) handler(event);
+  });
+}
+
 function build(create, tag, attributes, children) {
   const [name, ...classes] = tag.split(".");
   const element = fill(create(name), children);

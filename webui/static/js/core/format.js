@@ -6,8 +6,16 @@ export function counted(count, noun, plural = `${noun}s`) {
   return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
+export function wholePercent(share) {
+  return `${Math.round(share * 100)}%`;
+}
+
+export function capitalised(text) {
+  return text.replace(/^./, (letter) => letter.toUpperCase());
+}
+
 export function sentence(message) {
-  return message.replace(/^./, (letter) => letter.toUpperCase()).replace(/(?<![.?])$/, ".");
+  return capitalised(message).replace(/(?<![.?])$/, ".");
 }
 
 /** As in 1:05 or 2:01:05.32. Rounded before it is split, so that no minute has a second 60. */

@@ -32,6 +32,7 @@ const PATHS = {
   similar: "M4 10c3-4 5-3 8-1s5 3 8-1M4 16c3-4 5-3 8-1s5 3 8-1",
   stepBack: "M14 6l-6 6 6 6",
   stepForward: "M10 6l6 6-6 6",
+  tag: "M4 4h8l8 8-8 8-8-8zM8.5 8.5v.01",
   then: "M3 14h7v7H3zM14 3h7v7h-7zM6.5 11V6.5H11M9 4.5l2 2-2 2",
   theme: `${RING}M12 3v18M12 8l5-3M12 13l8-5M12 18l9-5.5`,
   thumbDown:
@@ -40,6 +41,7 @@ const PATHS = {
     "M7 11v9H3v-9zM7 11l4-7c2 0 3 1 2.5 3l-.5 3h6c1 0 1.5 1 1.3 2l-1.6 6.5c-.2 1-1 1.5-1.7 1.5H7",
   trash: "M5 7h14M9 7V4h6v3M7 7l1 13h8l1-13",
   undo: "M9 5L4 10l5 5M4 10h10a5 5 0 0 1 0 10h-2",
+  unusual: "M3 14h5l3-10 3 15 2-5h5",
   whole: "M4 6v12M20 6v12M7 12h10M10 9l-3 3 3 3M14 9l3 3-3 3",
   upload: "M12 16V5M7 9l5-5 5 5M5 20h14",
 };

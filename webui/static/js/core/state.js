@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { Signal } from "./signal.js";
 import { toast } from "./widgets.js";
 
-const VIEWS = ["search", "counts", "library"];
+const VIEWS = ["search", "unusual", "counts", "classes", "library"];
 
 /** The answer of /status. */
 export const status = new Signal();
@@ -35,9 +35,9 @@ export async function refreshStatus() {
   else view.value = homeView();
 }
 
-/** Show changes while they are being made, as during a drag. Null removes a field. */
+/** Show changes while they are being made, as during a drag. Null or [] removes a field. */
 export function preview(changes) {
-  query.value = withoutNulls({ ...query.value, ...changes });
+  query.value = withoutEmpty({ ...query.value, ...changes });
 }
 
 /** Change the query, as one step of undo and of the browser's history. */
@@ -47,7 +47,7 @@ export function edit(changes) {
 
 export function go(nextView, nextQuery = query.value) {
   const before = settled;
-  settle(withoutNulls(nextQuery));
+  settle(withoutEmpty(nextQuery));
   if (JSON.stringify(before) !== JSON.stringify(settled)) {
     undoable.value = [...undoable.value, before];
   }
@@ -67,7 +67,7 @@ export function cameraNamed(name) {
 }
 
 export function addressOf(viewName, fields) {
-  const pairs = Object.entries(withoutNulls(fields)).map(
+  const pairs = Object.entries(withoutEmpty(fields)).map(
     ([name, value]) => `${name}=${encoded(value)}`,
   );
   return `#/${viewName}?${pairs.join("&")}`;
@@ -101,7 +101,7 @@ export function isOnDetour() {
 
 function readAddress() {
   const [, named, fields] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash);
-  settle(withoutNulls(Object.fromEntries([...new URLSearchParams(fields)].map(decoded))));
+  settle(withoutEmpty(Object.fromEntries([...new URLSearchParams(fields)].map(decoded))));
   view.value = VIEWS.includes(named) ? named : homeView();
 }
 
@@ -121,6 +121,7 @@ function decoded([name, text]) {
   }
 }
 
-function withoutNulls(fields) {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null));
+function withoutEmpty(fields) {
+  const isSet = (value) => value != null && !(Array.isArray(value) && value.length === 0);
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => isSet(value)));
 }

@@ -78,6 +78,11 @@ export function menu(iconName, label, content, attributes = {}) {
   return details;
 }
 
+/** One of the things to choose in a menu. */
+export function menuItem(label, action, attributes = {}) {
+  return button(null, label, action, { class: "plain", ...attributes });
+}
+
 document.addEventListener("pointerdown", ({ target }) => {
   for (const open of document.querySelectorAll("details.menu[open]")) {
     open.open = open.contains(target) || target.closest("dialog") !== null;
@@ -97,6 +102,11 @@ export function table(label, headings, rows) {
 /** What stands in a place that is empty or has failed: what is the case, and what to do. */
 export function notice(iconName, title, advice, ...actions) {
   return h("div.notice", {}, icon(iconName), h("strong", {}, title), h("p", {}, advice), actions);
+}
+
+/** A notice of what the server would not do, with its reason. */
+export function refusal(title, message, ...actions) {
+  return notice("alert", title, sentence(message), actions);
 }
 
 export function toast(message, tone = "plain") {

@@ -3,11 +3,12 @@
 import { address, download, post } from "../core/api.js";
 import { places } from "../core/camera-data.js";
 import { fill, h, refill } from "../core/dom.js";
-import { sentence } from "../core/format.js";
 import { latestOnly, Signal, watch } from "../core/signal.js";
 import { query, view } from "../core/state.js";
-import { button, notice, select } from "../core/widgets.js";
-import { filterChips, filterMenu, filtersOf } from "../search/filters.js";
+import { button, notice, refusal, select } from "../core/widgets.js";
+import { filterChips } from "../filters/chips.js";
+import { filtersOf } from "../filters/fields.js";
+import { filterMenu } from "../filters/form.js";
 import { grid } from "./grid.js";
 
 const INTERVALS = [
@@ -38,7 +39,10 @@ export function countsTable() {
   const count = latestOnly(async (_, isStale) => {
     const filters = filtersOf(query.value);
     body.ariaBusy = true;
-    const content = await post("/counts", asked()).then((answer) => grid(answer, filters), refusal);
+    const content = await post("/counts", asked()).then(
+      (answer) => grid(answer, filters),
+      (error) => refusal("This cannot be counted", error.message),
+    );
     if (!isStale()) fill(body, content).ariaBusy = false;
   });
   watch([view, query, places, interval], (shown, current, all) => {
@@ -54,8 +58,4 @@ export function countsTable() {
     }
   });
   return h("section.tallies", { "aria-label": "Counts" }, bar, body);
-}
-
-function refusal(error) {
-  return notice("alert", "This cannot be counted", sentence(error.message));
 }

@@ -5,12 +5,16 @@ import { fill, h, refill } from "../core/dom.js";
 import { Signal, watch } from "../core/signal.js";
 import { status } from "../core/state.js";
 import { button, reporting, select } from "../core/widgets.js";
-import { followJobs, jobRow, jobs, progressRow } from "./jobs.js";
+import { followJobs, jobs } from "../jobs/following.js";
+import { jobRow, progressRow } from "../jobs/rows.js";
+import { methodFields } from "./methods.js";
 
 const SHOWN_JOBS = 5;
 
 /** { name, share, cancel } of the file on its way, or null. */
 const sending = new Signal();
+/** { camera, detector, tracker } for what is added. Any may be undefined. */
+const choice = new Signal({});
 
 export function addFootage() {
   const welcome = h(
@@ -19,14 +23,19 @@ export function addFootage() {
     "This archive has no tracks yet. Index some footage, then draw a path on it.",
   );
   const names = h("datalist", { id: "camera-names" });
-  const cameraName = h("input", { list: "camera-names", maxlength: 200, placeholder: "Automatic" });
-  const chosenCamera = () => cameraName.value.trim() || undefined;
+  const cameraName = h("input", {
+    list: "camera-names",
+    maxlength: 200,
+    placeholder: "Automatic",
+    oninput: ({ target }) =>
+      (choice.value = { ...choice.value, camera: target.value.trim() || undefined }),
+  });
   const sources = h("div.sources");
-  const running = h("div.jobs");
+  const running = h("div.stack");
 
   reporting(async () => {
     const { folders, most_upload_bytes: mostBytes } = await get("/sources");
-    fill(sources, folderPanel(folders, chosenCamera), uploadPanel(mostBytes, chosenCamera));
+    fill(sources, folderPanel(folders), uploadPanel(mostBytes));
   })();
   watch([status], ({ cameras }) => {
     welcome.hidden = cameras.length > 0;
@@ -49,19 +58,20 @@ export function addFootage() {
     {},
     h("div.row", {}, h("h2", {}, "Add footage"), forCamera),
     welcome,
+    methodFields(choice),
     sources,
     running,
   );
 }
 
-function folderPanel(folders, chosenCamera) {
+function folderPanel(folders) {
   const list = select(
     folders.map((path) => [path, path]),
     folders[0],
     { "aria-label": "Folder" },
   );
   const index = async () => {
-    await post("/jobs", { path: list.value, camera: chosenCamera() });
+    await post("/jobs", { path: list.value, ...choice.value });
     await followJobs();
   };
   const content = folders.length
@@ -76,10 +86,11 @@ function folderPanel(folders, chosenCamera) {
   return h("div.panel", {}, h("h3", {}, "A folder on the server"), content);
 }
 
-function uploadPanel(mostBytes, chosenCamera) {
+function uploadPanel(mostBytes) {
   const sendAll = async (files) => {
     if (sending.value) throw new Error("wait until the current upload has finished");
-    for (const file of [...files]) await sendFile(file, mostBytes, chosenCamera());
+    const chosen = choice.value;
+    for (const file of [...files]) await sendFile(file, mostBytes, chosen);
   };
   const onchange = reporting(() => sendAll(picker.files).finally(() => (picker.value = "")));
   const picker = h("input", { type: "file", multiple: true, hidden: true, onchange });
@@ -106,7 +117,7 @@ function uploadPanel(mostBytes, chosenCamera) {
   return panel;
 }
 
-async function sendFile(file, mostBytes, camera) {
+async function sendFile(file, mostBytes, chosen) {
   if (file.size > mostBytes) {
     throw new Error(
       `${file.name} is over ${mostBytes / 2 ** 30} GiB; index it from a folder instead`,
@@ -117,7 +128,7 @@ async function sendFile(file, mostBytes, camera) {
     (sending.value = { name: file.name, share, cancel: () => stop.abort() });
   try {
     onProgress(0);
-    await upload("POST", address("/uploads", { name: file.name, camera }), file, {
+    await upload("POST", address("/uploads", { name: file.name, ...chosen }), file, {
       onProgress,
       signal: stop.signal,
     });

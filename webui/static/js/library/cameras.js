@@ -4,7 +4,7 @@ import { fill, h } from "../core/dom.js";
 import { counted, day, duration } from "../core/format.js";
 import { watch } from "../core/signal.js";
 import { addressOf, refreshStatus, status } from "../core/state.js";
-import { button, menu } from "../core/widgets.js";
+import { menu, menuItem } from "../core/widgets.js";
 import { preview } from "../stage/picture.js";
 import { choosePicture, editSettings, merge, split } from "./camera-forms.js";
 import { editIgnoredAreas } from "./ignored-areas.js";
@@ -55,7 +55,7 @@ function actions(camera) {
         await action(camera);
         await refreshStatus();
       };
-      return button(null, `${label}…`, run, { class: "plain" });
+      return menuItem(`${label}…`, run);
     });
   return menu("edit", "Edit", choices, { class: "push right up" });
 }

@@ -21,7 +21,7 @@ export function videoList() {
     "aria-label": "Find a video",
     oninput,
   });
-  const body = h("div.jobs");
+  const body = h("div.stack");
   const section = h("section", {}, h("div.row", {}, h("h2", {}, "Videos"), finder), body);
 
   watch([status, wanted, shown], ({ cameras, videos }, text, count) => {

@@ -4,7 +4,7 @@ import { labelButtons } from "../classes/labelling.js";
 import { get } from "../core/api.js";
 import { h, refill } from "../core/dom.js";
 import { Signal, watch } from "../core/signal.js";
-import { query, status } from "../core/state.js";
+import { query, status, view } from "../core/state.js";
 import { button, iconButton, menu } from "../core/widgets.js";
 import { playing, upToDate } from "../matches/session.js";
 import { markButtons } from "../search/marking.js";
@@ -53,15 +53,13 @@ function viewing(clip) {
 }
 
 function judging(match) {
+  const routes = ({ close }) => routeChoices(upToDate(match), close);
+  const labels = ({ close }) => labelButtons(upToDate(match), close);
   return [
     markButtons(match),
     terse("similar", "More like this", () => findLike(match)),
-    menu("routes", "Route", ({ close }) => routeChoices(upToDate(match), close), {
-      class: "up terse",
-    }),
-    menu("tag", "Class", ({ close }) => labelButtons(upToDate(match), close), {
-      class: "up terse labelling",
-    }),
+    menu("routes", "Route", routes, { class: "up terse" }),
+    view.value !== "classes" && menu("tag", "Class", labels, { class: "up terse labelling" }),
   ];
 }
 

@@ -2,7 +2,8 @@
 
 import { h } from "../core/dom.js";
 import { edit, preview } from "../core/state.js";
-import { iconButton, select } from "../core/widgets.js";
+import { select } from "../core/widgets.js";
+import { chip } from "../filters/chips.js";
 import { DEFAULT_TOLERANCE } from "./shapes.js";
 import { hasSketch, NO_AREA, NO_LINE, NO_SKETCH } from "./tools.js";
 
@@ -30,18 +31,6 @@ export function conditionChips(asked) {
     asked.trip && chip(tripText(asked.trip), { trip: null }),
     marks > 0 && chip(`${marks} marked`, { right: null, wrong: null }),
   ];
-}
-
-/** `removal` is the change that takes the condition out of the query. */
-export function chip(text, removal, ...controls) {
-  const remove = iconButton("close", `Remove: ${text}`, () => edit(removal));
-  return h(
-    "div.chip",
-    { role: "group", "aria-label": text },
-    h("span", {}, text),
-    controls,
-    remove,
-  );
 }
 
 export function tripText({ origin, destination }) {

@@ -4,26 +4,26 @@ import { places, routes } from "../core/camera-data.js";
 import { h, isTyping, refill } from "../core/dom.js";
 import { Signal, watch } from "../core/signal.js";
 import { camera, edit, query, undo, undoable, view } from "../core/state.js";
-import { button, iconButton, menu } from "../core/widgets.js";
+import { button, iconButton, menu, menuItem } from "../core/widgets.js";
+import { chipRow, filterChips } from "../filters/chips.js";
+import { filterMenu } from "../filters/form.js";
+import { drawMatchesOn } from "../matches/drawing.js";
+import { playing } from "../matches/session.js";
 import { Stage } from "../stage/stage.js";
+import { asksSomething } from "./asking.js";
 import { conditionChips } from "./conditions.js";
-import { filterChips, filterMenu } from "./filters.js";
 import { savedMenu } from "./saved.js";
-import { asksSomething, hovered, matches, playing, results } from "./session.js";
 import { DEFAULT_TOLERANCE, likedTrack, shapesOf } from "./shapes.js";
 import { clear, lacksSecondArea, reversal, TOOLS } from "./tools.js";
 
 const UNDERLAYS = { heat: "Heat map of movement", routes: "Common routes", none: "Nothing" };
 const MOST_ROUTES_DRAWN = 12;
-const MOST_MATCHES_DRAWN = 24;
 
 const tool = new Signal("path");
 const underlay = new Signal("heat");
 
 export function editor() {
-  const element = h("section.editor", { "aria-label": "Query" }, toolbar(), chips(), stage());
-  watch([playing], (match) => (element.hidden = match !== null));
-  return element;
+  return h("section.editor", { "aria-label": "Query" }, toolbar(), chips(), stage());
 }
 
 function toolbar() {
@@ -54,16 +54,13 @@ function underlayMenu() {
   const choices = ({ close }) =>
     Object.entries(UNDERLAYS).map(([name, label]) => {
       const choose = () => ((underlay.value = name), close());
-      return button(null, label, choose, {
-        class: "plain",
-        "aria-pressed": name === underlay.value,
-      });
+      return menuItem(label, choose, { "aria-pressed": name === underlay.value });
     });
   return menu("eye", "Show", choices, { class: "right terse" });
 }
 
 function chips() {
-  const element = h("div.chips", { tabindex: 0, role: "group", "aria-label": "Conditions" });
+  const element = chipRow();
   let shown = null;
   watch([query, tool], (asked, chosen) => {
     // The slider must outlive the changes that it makes while it is dragged.
@@ -88,37 +85,19 @@ function hint(asked, chosen) {
 
 function stage() {
   const surface = new Stage();
-  watch([camera], (current) => current && surface.show(current));
+  drawMatchesOn(surface, "search");
   watch([tool], (chosen) => surface.use(TOOLS[chosen]));
   watch([underlay], (chosen) => (surface.heat.hidden = chosen !== "heat"));
   watch([query, camera, places, likedTrack], (asked) => {
     surface.draw("shapes", shapesOf(asked));
   });
-  watch([underlay, routes, results], () => {
-    surface.frame.classList.toggle(
-      "answered",
-      matches().some((match) => match.close),
-    );
-    surface.draw("beneath", beneath());
+  watch([underlay, routes], (chosen, known) => {
+    const common = chosen === "routes" && known ? known.routes.slice(0, MOST_ROUTES_DRAWN) : [];
+    const shape = ({ path }) => ({ kind: "path", tone: "route", points: path });
+    surface.draw("beneath", common.map(shape));
   });
-  watch([hovered], (one) =>
-    surface.draw("above", one ? [{ kind: "path", tone: "track", points: one.path }] : []),
-  );
   document.addEventListener("keydown", (event) => onKey(event, surface));
   return surface.element;
-}
-
-function beneath() {
-  const common = underlay.value === "routes" ? (routes.value?.routes ?? []) : [];
-  const close = matches().filter((match) => match.close);
-  return [
-    ...common
-      .slice(0, MOST_ROUTES_DRAWN)
-      .map(({ path }) => ({ kind: "path", tone: "route", points: path })),
-    ...close
-      .slice(0, MOST_MATCHES_DRAWN)
-      .map(({ path }) => ({ kind: "path", tone: "match", points: path })),
-  ];
 }
 
 function onKey(event, surface) {

@@ -6,7 +6,7 @@ import { intervalFilter, intervalName, tickName } from "../core/intervals.js";
 import { watch } from "../core/signal.js";
 import { camera, edit, query } from "../core/state.js";
 import { clamp } from "../stage/geometry.js";
-import { tally } from "./session.js";
+import { tally } from "./asking.js";
 
 const TICKS = 7;
 const ROUND_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 900];

@@ -7,11 +7,11 @@ import { fill, h, svg } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { watch } from "../core/signal.js";
 import { camera, edit, refreshStatus } from "../core/state.js";
-import { button, iconButton, toast } from "../core/widgets.js";
+import { iconButton, menuItem, toast } from "../core/widgets.js";
+import { pointingAt } from "../matches/session.js";
 import { Plane } from "../stage/geometry.js";
 import { mark } from "../stage/marks.js";
 import { pictureAddress } from "../stage/picture.js";
-import { hovered } from "./session.js";
 
 export function routeList() {
   const list = h("ul.routes");
@@ -38,21 +38,16 @@ export function routeChoices(match, close) {
       toast(route ? `The track is now on ${route}.` : "The track is now on no route.");
       await refreshStatus();
     };
-    return button(null, route ?? "No route", move, {
-      class: "plain",
-      "aria-pressed": route === match.route,
-    });
+    return menuItem(route ?? "No route", move, { "aria-pressed": route === match.route });
   };
   return [...(routes.value?.routes ?? []).map(({ name }) => name), null].map(choice);
 }
 
 function row(route) {
-  const point = () => (hovered.value = route);
-  const leave = () => (hovered.value = null);
   const about = h("span.cut", {}, route.name, h("small", {}, counted(route.tracks, "track")));
   return h(
     "li.row",
-    { onpointerenter: point, onpointerleave: leave, onfocusin: point, onfocusout: leave },
+    pointingAt(() => route),
     h(
       "button.plain",
       { onclick: () => edit({ route: route.name }) },

@@ -5,8 +5,8 @@ import { askForName } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { go, query } from "../core/state.js";
-import { button, iconButton, menu, toast } from "../core/widgets.js";
-import { asksSomething } from "./session.js";
+import { button, iconButton, menu, menuItem, toast } from "../core/widgets.js";
+import { asksSomething } from "./asking.js";
 
 export function savedMenu() {
   return menu("bookmark", "Saved", choices, { class: "right terse" });
@@ -23,11 +23,9 @@ async function choices({ close, refresh }) {
     h(
       "div.row",
       {},
-      button(
-        null,
+      menuItem(
         [saved.name, h("small", {}, ` ${saved.query.camera}`)],
         () => (close(), open(saved)),
-        { class: "plain" },
       ),
       iconButton("trash", `Delete ${saved.name}`, () =>
         send("DELETE", `/saved-searches/${saved.id}`).then(refresh),

@@ -1,21 +1,19 @@
 // A picture to draw on, with mouse, touch, pen or keyboard.
 
-import { address } from "../core/api.js";
-import { fill, h, refill, svg } from "../core/dom.js";
+import { fill, refill, svg } from "../core/dom.js";
+import { Diagram } from "./diagram.js";
 import { tidy } from "./geometry.js";
 import { ARROW_KEYS, handles, nudged } from "./handles.js";
 import { mark } from "./marks.js";
 import { Pen } from "./pen.js";
-import { Picture } from "./picture.js";
 
 const DRAG_PIXELS = 6;
 const INSTRUCTIONS =
   "Picture to draw on. The arrow keys move a cursor, Space adds a point and Enter finishes.";
 
-export class Stage extends Picture {
-  #layers = Object.fromEntries(
-    ["beneath", "shapes", "above", "handles", "pen"].map((name) => [name, svg(`g.${name}`)]),
-  );
+export class Stage extends Diagram {
+  #handles = svg("g.handles");
+  #draft = svg("g.pen");
   #pen;
   #tool;
   #cameraId;
@@ -24,10 +22,8 @@ export class Stage extends Picture {
   #press = null;
 
   constructor() {
-    const heat = h("img.heat", { alt: "", draggable: "false" });
-    super(heat);
-    this.heat = heat;
-    fill(this.drawing, Object.values(this.#layers));
+    super();
+    this.drawing.append(this.#handles, this.#draft);
     Object.assign(this.frame, { tabIndex: 0, role: "application", ariaLabel: INSTRUCTIONS });
     this.frame.classList.add("drawable");
     this.frame.onpointerdown = (event) => this.#onPointerDown(event);
@@ -40,8 +36,6 @@ export class Stage extends Picture {
 
   show(camera) {
     super.show(camera);
-    // A new address makes the browser ask again once there are more tracks.
-    this.heat.src = address(`/cameras/${camera.id}/heatmap.png`, { tracks: camera.tracks });
     if (this.#tool && camera.id !== this.#cameraId) this.use(this.#tool);
     this.#cameraId = camera.id;
   }
@@ -59,17 +53,13 @@ export class Stage extends Picture {
     this.#drawPen();
   }
 
-  /** Replace the shapes of the layer "beneath", "shapes" or "above". */
   draw(layer, shapes) {
-    fill(
-      this.#layers[layer],
-      shapes.map((shape) => mark(this.plane, shape)),
-    );
+    super.draw(layer, shapes);
     if (layer !== "shapes") return;
     const grab = (event, move) => this.#hold(event, move);
     const editable = shapes.filter((shape) => shape.onEdit);
     refill(
-      this.#layers.handles,
+      this.#handles,
       editable.map((shape, n) => handles(this.plane, shape, n, grab)),
     );
   }
@@ -135,7 +125,7 @@ export class Stage extends Picture {
     this.frame.classList.toggle("open", points.length > 0);
     this.frame.classList.toggle("stroking", isStroking);
     fill(
-      this.#layers.pen,
+      this.#draft,
       points.length > 0 && mark(this.plane, { kind, points: [...points, ...ahead], tone: "draft" }),
       !isStroking && points.map((point) => svg("circle.dot", { r: 5, ...at(point) })),
       showCursor &&

@@ -1,10 +1,15 @@
-// The results in words: how many, from how much footage, and what to do next.
+// The search view: the stage and the histogram, and the results in words.
 
 import { h } from "../core/dom.js";
-import { counted, duration, sentence } from "../core/format.js";
-import { go } from "../core/state.js";
-import { button, notice } from "../core/widgets.js";
-import { closeTotal, isSearching, matches } from "./session.js";
+import { counted } from "../core/format.js";
+import { go, query } from "../core/state.js";
+import { button, notice, refusal } from "../core/widgets.js";
+import { isLoading, matches } from "../matches/session.js";
+import { closeTotal, startSearching, tally } from "./asking.js";
+import { editor } from "./editor.js";
+import { histogram } from "./histogram.js";
+import { routeList } from "./routes.js";
+import { followLikedTrack } from "./shapes.js";
 import { clear, hasSketch } from "./tools.js";
 
 const ADVICE = {
@@ -15,9 +20,24 @@ const ADVICE = {
   noneClose: "No track is within the tolerance. Widen it, or try either way.",
 };
 
+export function searchMode() {
+  startSearching();
+  followLikedTrack();
+  return {
+    work: editor(),
+    below: histogram(),
+    intro: routeList(),
+    signals: [tally],
+    headline,
+    advice,
+    divider: "Nearest others, beyond the tolerance",
+    isScored: () => hasSketch(query.value),
+  };
+}
+
 /** A number, and above all "nobody", is given only once every track has been considered. */
-export function headline(shown, camera) {
-  if (!shown) return isSearching.value ? "Searching…" : counted(camera.tracks, "track");
+function headline(shown, camera) {
+  if (!shown) return isLoading.value ? "Searching…" : counted(camera.tracks, "track");
   if (shown.problem) return "No search";
   if (shown.answer.searched.hours === 0) return "No footage to search";
   const total = closeTotal();
@@ -26,34 +46,19 @@ export function headline(shown, camera) {
   return total ? counted(total, "close match", "close matches") : "Nobody went this way";
 }
 
-export function basis(shown, camera) {
-  if (!shown?.answer) return `${counted(camera.videos, "video")}, ${duration(camera.hours * 3600)}`;
-  const { searched, route } = shown.answer;
-  const unread = `${counted(searched.videos_failed, "video")} unreadable`;
-  return [
-    `in ${duration(searched.hours * 3600)} of footage`,
-    route && ` · on “${route}”`,
-    searched.videos_failed > 0 && [" · ", button(null, unread, openLibrary, { class: "link" })],
-  ];
-}
-
-export function advice(shown, camera) {
+function advice(shown, camera) {
   if (shown?.problem) {
-    const restart = button(null, "Start again", clear);
-    return notice("alert", "This cannot be searched", sentence(shown.problem), restart);
+    return refusal("This cannot be searched", shown.problem, button(null, "Start again", clear));
   }
   if (camera.tracks === 0) {
-    const library = button("folder", "Open the library", openLibrary);
+    const library = button("folder", "Open the library", () => go("library"));
     return notice("camera", "Nothing moved in this footage", ADVICE.noTracks, library);
   }
   if (!shown) return notice("path", "Draw on the picture", ADVICE.start);
-  if (shown.answer.searched.hours === 0)
+  if (shown.answer.searched.hours === 0) {
     return notice("dwell", "Nothing was recorded then", ADVICE.noFootage);
+  }
   if (closeTotal() !== 0) return null;
   if (matches().length === 0) return notice("search", "Nothing fits", ADVICE.noMatch);
   return h("p.quiet", {}, ADVICE.noneClose);
-}
-
-function openLibrary() {
-  go("library");
 }

@@ -1,13 +1,15 @@
 // One match, as a card.
 
+import { looksOf } from "../classes/looks.js";
 import { address } from "../core/api.js";
-import { h, refill } from "../core/dom.js";
-import { clockTime, day, duration, timeOfDay } from "../core/format.js";
-import { camera, edit, query } from "../core/state.js";
+import { fill, h, refill } from "../core/dom.js";
+import { clockTime, day, duration, timeOfDay, wholePercent } from "../core/format.js";
+import { camera } from "../core/state.js";
 import { iconButton } from "../core/widgets.js";
-import { chosen, hovered, playing, setChosen, spanOf } from "./session.js";
+import { markButtons } from "../search/marking.js";
+import { findLike } from "../search/tools.js";
+import { chosen, playing, pointingAt, setChosen, spanOf } from "./session.js";
 import { forget, loadWhenSeen } from "./thumbnails.js";
-import { findLike, hasSketch } from "./tools.js";
 
 /** A card outlives a search for as long as its track is among the matches, so nothing flickers. */
 export class Card {
@@ -15,34 +17,33 @@ export class Card {
   #caption = h("span.caption");
   #route = h("span.route.cut");
   #marks = h("div.marks");
+  #details = h("div.details");
   #tick = h("input", {
     type: "checkbox",
     onchange: ({ target }) => setChosen([this.match], target.checked),
   });
 
   constructor() {
-    const point = () => (hovered.value = this.match);
-    const leave = () => (hovered.value = null);
     const open = h(
       "button.open",
       { onclick: () => (playing.value = this.match) },
       h("span.thumbnail", {}, this.#image, this.#route),
       this.#caption,
     );
-    const events = {
-      onpointerenter: point,
-      onpointerleave: leave,
-      onfocusin: point,
-      onfocusout: leave,
-    };
-    this.element = h("li.card", events, open, h("label.choose", {}, this.#tick), this.#marks);
+    const parts = [open, h("label.choose", {}, this.#tick), this.#marks, this.#details];
+    this.element = h(
+      "li.card",
+      pointingAt(() => this.match),
+      parts,
+    );
   }
 
-  show(match) {
+  show(match, mode) {
     this.match = match;
     this.#tick.ariaLabel = `Choose track ${match.track} for export`;
     this.element.dataset.track = this.element.firstChild.dataset.key = match.track;
-    this.#caption.replaceChildren(...caption(match));
+    fill(this.#caption, caption(match, mode.isScored()));
+    refill(this.#details, mode.details?.(match));
     // These are half of a card's elements, and can follow once the results are on the screen.
     requestAnimationFrame(() => setTimeout(() => this.#showButtons()));
     this.#route.textContent = match.route;
@@ -69,35 +70,14 @@ export class Card {
   }
 }
 
-/** Right and wrong, which teach a search by sketch. Pressing one again takes it back. */
-export function markButtons({ track }) {
-  const others = (field) => (query.value[field] ?? []).filter((id) => id !== track);
-  const mark = (field, iconName, label) => {
-    const isSet = query.value[field]?.includes(track) ?? false;
-    const marked = (name) => (name === field && !isSet ? [...others(name), track] : others(name));
-    const orNone = (ids) => (ids.length ? ids : null);
-    const toggle = () => edit({ right: orNone(marked("right")), wrong: orNone(marked("wrong")) });
-    return iconButton(iconName, label, toggle, {
-      class: field,
-      "aria-pressed": isSet,
-      "data-key": `${field} ${track}`,
-    });
-  };
-  if (!hasSketch(query.value)) return [];
-  return [mark("right", "thumbUp", "Mark as right"), mark("wrong", "thumbDown", "Mark as wrong")];
-}
-
-function caption({ started_at: moment, start, end, video, score }) {
+function caption(match, isScored) {
+  const { started_at: moment, start, end, video, score } = match;
   const zone = camera.value.time_zone;
-  const where = moment ? day(moment, zone) : video;
   return [
     h("strong", {}, moment ? timeOfDay(moment, zone) : clockTime(start)),
-    h(
-      "span.score",
-      { title: "Score" },
-      hasSketch(query.value) ? `${Math.round(score * 100)}%` : "",
-    ),
-    h("small.cut", { title: video }, where),
+    h("span.score", { title: "Score" }, isScored && wholePercent(score)),
+    h("small.cut", { title: video }, moment ? day(moment, zone) : video),
     h("small", {}, duration(end - start)),
+    h("small.looks", {}, looksOf(match)),
   ];
 }

@@ -5,7 +5,8 @@ import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { watch } from "../core/signal.js";
-import { button, field, menu } from "../core/widgets.js";
+import { view } from "../core/state.js";
+import { field, menu, menuItem } from "../core/widgets.js";
 import { chosen, matches, results, setChosen, spanOf } from "./session.js";
 
 export function exportMenu() {
@@ -20,8 +21,7 @@ export function exportMenu() {
 function choices({ close }) {
   const picked = [...chosen.value.values()];
   const shown = matches().filter((match) => match.close);
-  const choice = (label, action) =>
-    button(null, label, () => (close(), action()), { class: "plain" });
+  const choice = (label, action) => menuItem(label, () => (close(), action()));
   return [
     picked.length > 0 &&
       choice(`The ${counted(picked.length, "chosen clip")}, with a report…`, () =>
@@ -29,17 +29,22 @@ function choices({ close }) {
       ),
     shown.length > 0 &&
       choice(`The ${counted(shown.length, "clip")} shown, with a report…`, () => evidence(shown)),
-    choice("Every close match, as CSV", () =>
-      download(address("/matches.csv"), results.value.asked),
-    ),
+    searched() &&
+      choice("Every close match, as CSV", () => download(address("/matches.csv"), searched())),
     picked.length
       ? choice("Clear the choice", () => setChosen(picked, false))
       : h("p", {}, "Tick cards to choose among them."),
   ];
 }
 
+/** The query behind the matches on show. The unusual is ranked, not searched for. */
+function searched() {
+  return view.value === "unusual" ? undefined : results.value.asked;
+}
+
 function evidence(picked) {
   const exhibits = picked.map((match) => ({ track: match.track, ...spanOf(match) }));
+  const query = searched();
   return openDialog({
     title: `Export ${counted(picked.length, "match", "matches")}`,
     action: "Download zip",
@@ -58,6 +63,6 @@ function evidence(picked) {
       ),
     ],
     submit: ({ title, overlay }) =>
-      download(address("/evidence.zip"), { title, overlay: Boolean(overlay), exhibits }),
+      download(address("/evidence.zip"), { title, overlay: Boolean(overlay), exhibits, query }),
   });
 }

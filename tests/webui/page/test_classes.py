@@ -1,0 +1,63 @@
+from playwright.sync_api import expect
+
+from tests import painted
+from tests.webui.page.gestures import card, expect_close, name_it, open_menu, play, press
+
+HOSTILE = '<img src=x onerror="throw 1">'
+
+
+def label_anew(page, track, name):
+    card(page, track).locator(".labels button").last.click()
+    name_it(page, name)
+
+
+def expect_class(page, track, name):
+    expect(card(page, track).locator(".looks")).to_have_text(name)
+
+
+def test_tracks_are_labelled_by_click_and_by_key_and_then_filtered(page):
+    press(page, "Classes")
+    label_anew(page, 4, "Walker")
+    label_anew(page, 5, HOSTILE)
+    card(page, 1).locator(".open").focus()
+    page.keyboard.press("2")
+    expect(card(page, 2).locator(".open")).to_be_focused()
+    expect_class(page, 1, HOSTILE)
+    card(page, 1).get_by_role("button", name=f"2 {HOSTILE}", exact=True).click()
+    expect_class(page, 1, "")
+
+    play(page, 2)
+    page.keyboard.press("1")
+    expect(page.get_by_role("region", name="Player")).to_contain_text("track 3")
+    expect_class(page, 2, "walker")
+
+    press(page, "Search")
+    open_menu(page, "Filters")
+    page.get_by_role("checkbox", name="walker").check()
+    expect_close(page, 2, 4)
+    page.keyboard.press("Escape")
+    play(page, 4)
+    open_menu(page, "Class")
+    press(page, f"2 {HOSTILE}")
+    expect_close(page, 2)
+
+
+def test_a_classifier_is_trained_read_and_forgotten(hall, visit, footage):
+    painted.add_walkers(hall, painted.write_video(footage / "later.mp4", shade=90), shift=1)
+    hall.classes.label([1, 2, 3], "runner")
+    page = visit()
+    press(page, "Classes")
+    press(page, "Train")
+    expect(page.locator(".toast.error")).to_be_visible()
+    hall.classes.label([4, 5, 9], "stroller")
+
+    page.get_by_role("combobox", name="Classifier").select_option("knn")
+    press(page, "Train")
+
+    expect(page.locator(".classes .job")).to_contain_text("gave 4 others a class", timeout=120_000)
+    accuracy = hall.classes.list().classifier.accuracy
+    expect(page.get_by_text(f"knn is {accuracy:.0%} right")).to_be_visible()
+    expect(page.get_by_role("row", name="runner")).to_contain_text("%")
+    expect(card(page, 6).locator(".looks")).to_contain_text("?")
+    press(page, "Forget")
+    expect(card(page, 6).locator(".looks")).not_to_contain_text("?")
