@@ -7,6 +7,7 @@ from typing import get_args
 
 import numpy as np
 
+from retrieval.index.paths import STEP
 from retrieval.unusual import stretches
 from retrieval.unusual.amounts import surprise_of
 from retrieval.unusual.models import Aspect
@@ -17,6 +18,8 @@ from trackcore.arrays import Floats, Ints
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 _STILL_USUAL = 0.5
 """A place or a way with this share of the usual traffic is no surprise at all."""
+_JITTER = 0.25
+"""How far the log speed of a single step strays in steady motion."""
 
 
 class Comparison:
@@ -37,14 +40,17 @@ class Comparison:
         self.turns = (self.cells * HEADINGS + coming) * HEADINGS + going
         speed, slower, faster = norms.speeds.reshape(-1, 3).T.take(self.courses, axis=1)
         self.log_speed_ratios = steps.log_speeds - speed
-        self.weights = np.exp(-np.maximum(self.log_speed_ratios, 0))
+        own_ratios = np.log(np.float32(STEP) / steps.seconds) - speed
+        # The steps beside a jump are fast when it is averaged in, but not by themselves.
+        surely_faster = np.minimum(self.log_speed_ratios, own_ratios + _JITTER)
+        self.weights = np.exp(-np.maximum(self.log_speed_ratios, own_ratios).clip(0))
         size_ratios, size_surprises = _sizes(norms, steps)
         self.log_size_ratios = size_ratios.repeat(steps.counts)
         self.surprises: dict[Aspect, Floats] = {
             "path": _rarity(norms.passing, norms.usual_passing).take(self.cells),
             "direction": _beside_commonest(norms.heading).take(self.courses),
             "turn": _beside_commonest(norms.turning).take(self.turns),
-            "fast": surprise_of(self.log_speed_ratios, faster),
+            "fast": surprise_of(surely_faster, faster),
             "slow": surprise_of(-self.log_speed_ratios, slower),
             "size": size_surprises.repeat(steps.counts),
         }

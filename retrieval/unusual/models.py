@@ -27,7 +27,7 @@ class UnusualMatch(Match):
     """The part of a track that is most unlike the others."""
 
     score: float = Field(
-        ge=0, le=1, description="0.5 is 10 times as rare as the usual, in every camera."
+        ge=0, le=1, description="How rare and how lasting it is, alike in every camera."
     )
     close: bool = Field(description="It stands out: the score is at least 0.5.")
     reasons: list[Reason] = Field(description="The strongest, and any other that stands out.")

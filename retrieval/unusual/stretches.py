@@ -1,6 +1,6 @@
 """The most unusual stretch of each track, from the surprise at each of its steps.
 
-A stretch's surprise is the weighted mean of its steps', as if it also had `_DOUBT` ordinary ones.
+A stretch's surprise is the weighted mean of its steps', as if it also had `DOUBT` ordinary ones.
 So a brief oddity, which is most often the tracker's, counts for little beside a lasting one.
 """
 
@@ -9,7 +9,7 @@ import numpy as np
 from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
 
-_DOUBT = 6.0
+DOUBT = 6.0
 _SHOWN_SHARE = 0.2
 """What is shown reaches on over steps that have this share of the stretch's surprise."""
 
@@ -24,7 +24,7 @@ def greatest(surprises: Floats, weights: Floats, offsets: Ints) -> Floats:
         while better > level + 1e-6:
             level = better
             _, _, gain, weight = _most_above(surprises[own], weights[own], level)
-            better = (gain + level * weight) / (weight + _DOUBT)
+            better = (gain + level * weight) / (weight + DOUBT)
         found[track] = level
     return found
 

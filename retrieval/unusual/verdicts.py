@@ -10,7 +10,7 @@ from retrieval.unusual.comparison import ASPECTS, Comparison
 from retrieval.unusual.models import Aspect, Reason
 from retrieval.unusual.reasons import reason_for
 
-STANDS_OUT = math.log(10)
+STANDS_OUT = math.log(5)
 """The surprise that scores 0.5."""
 
 
