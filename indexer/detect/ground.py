@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from indexer import planes
+from indexer.detect.blobs import filled
 from trackcore.arrays import Pixels
 
 _DIFFERENT = 14
 _SAME = 4
-_BUSY_SHARE = 0.4
+_BUSY_SHARE = 0.3
 _AGREEING_SHARE = 0.5
 _GAP = np.ones((9, 9), np.uint8)
 _MARGIN = np.ones((5, 5), np.uint8)
@@ -30,7 +31,8 @@ def glimpsed(samples: list[Pixels], usual: Pixels) -> tuple[Pixels, Pixels]:
     busy = cv2.morphologyEx(cv2.morphologyEx(busy, cv2.MORPH_CLOSE, _GAP), cv2.MORPH_OPEN, _MARGIN)
     if not busy.any():
         return usual, busy
-    busy = cv2.dilate(busy, _MARGIN)
+    # The middle of a crowd may be covered all the while, and is then no ground to go by.
+    busy = cv2.dilate(filled(busy), _MARGIN)
     guess, picture, least = _painted_over(usual, busy), usual, busy * 255
     for sample in samples:
         misses = cv2.blur(planes.difference(sample, guess), (3, 3))

@@ -61,6 +61,8 @@ class Scenery:
         self.picture = planes.patched(recent, known, covered.view(np.uint8))
         if self._is_new and self._others:
             self._clear_with_others(self._stirs | stirring(samples, self.picture))
+        if self._is_new:  # Last, because glimpses make rougher scenery than other videos do.
+            self.picture = without_crowds(samples, self.picture)
         self._is_new = False
 
     def _standing_in(self, recent: Pixels, known: Pixels) -> Pixels:
@@ -91,6 +93,11 @@ def emptiest(samples: list[Pixels]) -> Pixels:
         spread = planes.combined(run[-1 - len(run) // 4] - run[len(run) // 4])
         part = planes.patched(run[len(run) // 2], picture, (spread > _DIFFERENT).view(np.uint8))
         picture = planes.patched(picture, part, objects_in(picture, part, _CLEARER))
+    return picture
+
+
+def without_crowds(samples: list[Pixels], picture: Pixels) -> Pixels:
+    """An estimate of the scenery, less the smear that a slow crowd has left in it."""
     ground, is_borne_out = glimpsed(samples, picture)
     crowds = _mostly_within(objects_in(picture, ground, _CLEARER), is_borne_out)
     return planes.patched(picture, ground, crowds)

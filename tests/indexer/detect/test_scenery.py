@@ -3,7 +3,7 @@ import pytest
 
 from indexer import planes
 from indexer.detect.blocks import blocks_of
-from indexer.detect.scenery import emptiest
+from indexer.detect.scenery import without_crowds
 from tests.indexer.stage import HEIGHT, WIDTH, film
 from trackcore.footage.reader import Footage
 
@@ -21,22 +21,23 @@ def test_only_lasting_darkness_cuts_the_frames_that_scenery_is_learnt_from(
     assert sum(len(block.moments) for block in blocks) == 50
 
 
-def crowded(ground, share):
-    """Samples in which strips of the middle are each covered so often, by ever other coats."""
+def scenery_under_a_crowd(ground, share):
+    """Strips of the middle are each covered in this share of the samples, by ever other coats."""
     random, grey = np.random.default_rng(0), np.full((48, 64), 128, np.uint8)
     lumas = np.tile(ground, (15, 1, 1))
     for left in range(40, 88, 8):
         for sample in random.permutation(15)[: round(15 * share)]:
             lumas[sample, 28:68, left : left + 8] = random.integers(20, 160)
-    return [planes.stack(luma, grey, grey) for luma in lumas]
+    samples = [planes.stack(luma, grey, grey) for luma in lumas]
+    return planes.split(without_crowds(samples, planes.median(samples)))[0]
 
 
 def test_ground_that_a_crowd_mostly_covers_is_pieced_together():
     ground = np.full((96, 128), 200, np.uint8)
-    assert np.array_equal(planes.split(emptiest(crowded(ground, 0.8)))[0], ground)
+    assert np.array_equal(scenery_under_a_crowd(ground, 0.8), ground)
 
 
 def test_a_marking_that_a_crowd_often_covers_is_kept():
     ground = np.full((96, 128), 120, np.uint8)
     ground[40:56, 50:78] = 230
-    assert np.array_equal(planes.split(emptiest(crowded(ground, 0.45)))[0], ground)
+    assert np.array_equal(scenery_under_a_crowd(ground, 0.45), ground)
