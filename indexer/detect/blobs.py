@@ -1,5 +1,6 @@
 """Connected regions of a foreground mask."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 
 from indexer.boxes import covered_shares, gaps
-from trackcore.arrays import Flags, Floats, Pixels
+from trackcore.arrays import Flags, Floats, Ints, Pixels
 
 SOLID = 0.87
 """A vehicle fills at least this share of its convex hull. People in groups fill less."""
@@ -16,7 +17,7 @@ SOLID = 0.87
 _SPECK_PIXELS = 9
 _MOST_BLOBS = 400
 _SMALLEST_OBJECT_PIXELS = 25
-_CRACK = np.ones((5, 5), np.uint8)
+_CRACK = np.ones((7, 7), np.uint8)
 
 # A fragment lies within a reach of its object, given as a share of the object's size.
 _REACH = 0.35
@@ -43,15 +44,18 @@ class Blobs:
     @classmethod
     def of(cls, mask: Pixels) -> Self:
         """The regions of a mask, largest first."""
+        return cls.within(outlines_of(mask))
+
+    @classmethod
+    def within(cls, outlines: list[Ints]) -> Self:
         rows = []
-        for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        for outline in outlines:
             left, top, width, height = cv2.boundingRect(outline)
-            if width * height >= _SPECK_PIXELS:
-                # An outline runs through the middle of the outermost pixels.
-                rim = (width + height) * 0.75
-                area = cv2.contourArea(outline) + rim
-                hull = cv2.contourArea(cv2.convexHull(outline)) + rim
-                rows.append((area, left, top, left + width, top + height, area / hull))
+            # An outline runs through the middle of the outermost pixels.
+            rim = (width + height) * 0.75
+            area = cv2.contourArea(outline) + rim
+            hull = cv2.contourArea(cv2.convexHull(outline)) + rim
+            rows.append((area, left, top, left + width, top + height, area / hull))
         table = np.array(sorted(rows, reverse=True)[:_MOST_BLOBS]).reshape(-1, 6)
         return cls(table[:, 1:5], table[:, 0], table[:, 5])
 
@@ -72,12 +76,19 @@ class Blobs:
         return self[np.triu(is_near, 1).sum(axis=0) == 0]
 
 
-def filled(mask: Pixels) -> Pixels:
-    """The mask without specks, cracks and holes, as where a coat has the colour of the wall."""
-    closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _CRACK)
-    outlines = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    kept = [each for each in outlines if cv2.contourArea(each) > _SMALLEST_OBJECT_PIXELS / 2]
-    return cv2.drawContours(np.zeros_like(mask), kept, -1, 1, cv2.FILLED)
+def outlines_of(mask: Pixels) -> list[Ints]:
+    """The outer contour of each region, as OpenCV gives it, unless the region is a speck."""
+    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return [each for each in outlines if math.prod(cv2.boundingRect(each)[2:]) >= _SPECK_PIXELS]
+
+
+def filled(outlines: list[Ints], like: Pixels) -> Pixels:
+    """A mask of them without holes and cracks, as where a coat has the colour of the wall."""
+    mask = np.zeros_like(like)
+    if outlines:
+        cv2.drawContours(mask, outlines, -1, 1, cv2.FILLED)
+        cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _CRACK, mask)
+    return mask
 
 
 def whole_objects(blobs: Blobs, expected: Floats) -> Floats:

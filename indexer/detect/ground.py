@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from indexer import planes
-from indexer.detect.blobs import filled
+from indexer.detect.blobs import filled, outlines_of
 from trackcore.arrays import Pixels
 
 _DIFFERENT = 14
@@ -32,7 +32,7 @@ def glimpsed(samples: list[Pixels], usual: Pixels) -> tuple[Pixels, Pixels]:
     if not busy.any():
         return usual, busy
     # The middle of a crowd may be covered all the while, and is then no ground to go by.
-    busy = cv2.dilate(filled(busy), _MARGIN)
+    busy = cv2.dilate(filled(outlines_of(busy), busy), _MARGIN)
     guess, picture, least = _painted_over(usual, busy), usual, busy * 255
     for sample in samples:
         misses = cv2.blur(planes.difference(sample, guess), (3, 3))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.areas import mask_of
-from indexer.detect.blobs import Blobs, filled, whole_objects
+from indexer.detect.blobs import Blobs, filled, outlines_of, whole_objects
 from indexer.detect.blocks import Block, Moment, blocks_of
 from indexer.detect.light import relit
 from indexer.detect.looks import describe
@@ -19,7 +19,7 @@ from indexer.detect.protocol import Detections, Scene
 from indexer.detect.scenery import is_same_view
 from indexer.detect.stature import Stature, learn_stature
 from indexer.keyframes import evenly
-from trackcore.arrays import Floats, Pixels
+from trackcore.arrays import Floats, Ints, Pixels
 from trackcore.footage.frame import Frame
 
 _EXAMPLE_FRAMES = 25
@@ -69,10 +69,11 @@ class _Finder:
     def detect(self, block: Block, masks: list[Pixels]) -> Iterator[Detections]:
         for mask in masks:
             mask &= self._watched
-        blobs = [Blobs.of(mask) for mask in masks]
+        outlines = [outlines_of(mask) for mask in masks]
+        blobs = [Blobs.within(each) for each in outlines]
         self._learn_from([blobs[i] for i in evenly(np.arange(len(blobs)), _EXAMPLE_FRAMES)])
 
-        changes = dict(zip(block.changes, zip(masks, blobs, strict=True), strict=True))
+        changes = dict(zip(block.changes, zip(masks, outlines, blobs, strict=True), strict=True))
         found = Detections(0.0, np.empty((0, 4)))
         for moment in block.moments:
             if moment in changes:
@@ -87,11 +88,13 @@ class _Finder:
         learnt = learn_stature(Blobs.concatenate(self._examples), *self._size)
         self._stature = learnt or self._stature
 
-    def _detections(self, moment: Moment, mask: Pixels, blobs: Blobs) -> Detections:
+    def _detections(
+        self, moment: Moment, mask: Pixels, outlines: list[Ints], blobs: Blobs
+    ) -> Detections:
         boxes = self._boxes(moment, mask, blobs)
         looks = describe(moment.picture, mask, boxes)
         # Filled in any earlier, the mask would lose the gaps that tell people apart.
-        return Detections(moment.time, boxes / (self._size * 2), looks, filled(mask))
+        return Detections(moment.time, boxes / (self._size * 2), looks, filled(outlines, mask))
 
     def _boxes(self, moment: Moment, mask: Pixels, blobs: Blobs) -> Floats:
         expected, settled = self._objects.expect(moment.time)

@@ -51,17 +51,8 @@ class Canvas:
 
     def best_fit(self, feet: Box, pull: float = 0.0) -> Fit:
         """The best silhouette whose feet are in a box. `pull` favours the middle of the box."""
-        left, first, right, last = feet
-        base, slope, slimness = self.stature.base, self.stature.slope, self.stature.slimness
-        margin = int(max(base + slope * last, 0) * slimness / 2) + 2
-        top = max(int(min(first - base - slope * first, last - base - slope * last)) - 1, 0)
-        rows = max(min(int(last) + 1, len(self._mask)) - top, 0)
-        corner = round(left) - margin, top
-        sums = np.zeros((2, rows + 1, round(right) - round(left) + 2 * margin + 1), np.int32)
-        _sum_up(self._mask, self._claims, corner, sums)
-        x, foot, quality = search(sums, corner, margin, first, last, (base, slope, slimness), pull)
-        tall = base + slope * foot
-        return Fit((x - tall * slimness / 2, foot - tall, x + tall * slimness / 2, foot), quality)
+        stature = self.stature.base, self.stature.slope, self.stature.slimness
+        return Fit(*_best_fit(self._mask, self._claims, feet, stature, pull))
 
     def snapped(self, box: Box) -> Box:
         """The box with each side moved to where the figure ends, if it ends nearby."""
@@ -130,6 +121,22 @@ def _claim(claims: Ints, box: Box, step: int) -> None:
         for y in range(y0, y1):
             for x in range(x0, x1):
                 claims[y, x] += step
+
+
+@kernel
+def _best_fit(
+    mask: Pixels, claims: Ints, feet: Box, stature: tuple[float, float, float], pull: float
+) -> tuple[Box, float]:
+    (left, first, right, last), (base, slope, slimness) = feet, stature
+    margin = int(max(base + slope * last, 0) * slimness / 2) + 2
+    top = max(int(min(first - base - slope * first, last - base - slope * last)) - 1, 0)
+    rows = max(min(int(last) + 1, len(mask)) - top, 0)
+    corner = round(left) - margin, top
+    sums = np.zeros((2, rows + 1, round(right) - round(left) + 2 * margin + 1), np.int32)
+    _sum_up(mask, claims, corner, sums)
+    x, foot, quality = search(sums, corner, margin, first, last, stature, pull)
+    tall = base + slope * foot
+    return (x - tall * slimness / 2, foot - tall, x + tall * slimness / 2, foot), quality
 
 
 @kernel

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.masks import STILL, scores
 from indexer.keyframes import USUAL_SECONDS
 
-LEAST_F = {"background": 0.92, "skh-rkfcm": 0.92, "frame-difference": 0.75, "ontology": 0.9}
+LEAST_F = {"background": 0.92, "skh-rkfcm": 0.92, "frame-difference": 0.8, "ontology": 0.9}
 
 
 @pytest.mark.parametrize("detector", LEAST_F)
