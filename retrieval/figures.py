@@ -5,9 +5,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from trackcore.text import LONGEST_NAME, is_name
+
 MOST_PATH_POINTS = 10_000
 MOST_CORNERS = 200
-LONGEST_NAME = 200
 
 
 def _in_picture(point: tuple[float, float]) -> tuple[float, float]:
@@ -53,7 +54,7 @@ def _turn(a: Point, b: Point, c: Point) -> float:
 
 
 def _is_a_name(name: str) -> str:
-    if not name.strip() or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
+    if not is_name(name):
         raise ValueError(f"a name is 1 to {LONGEST_NAME} characters on one line")
     return name.strip()
 

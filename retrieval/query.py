@@ -5,8 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    ConfigDict,
     Field,
     TypeAdapter,
     ValidatorFunctionWrapHandler,
@@ -16,7 +14,9 @@ from pydantic import (
 )
 
 from retrieval.figures import Area, Line, Name, Sketch
+from retrieval.inputs import Id, Input
 from trackcore.appearance import COLOURS, LONGEST_CLASS_NAME, MOST_COLOURS, class_spelling
+from trackcore.camera import FIRST_YEAR, LAST_YEAR
 
 MOST_MATCHES = 10_000
 MOST_MARKS = 200
@@ -38,8 +38,8 @@ def _drawn_or_named(figure: Any) -> WrapValidator:
 
 
 def _plausible(moment: datetime) -> datetime:
-    if not 1900 <= moment.year <= 2200:
-        raise ValueError("the year must be from 1900 to 2200")
+    if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+        raise ValueError(f"the year must be from {FIRST_YEAR} to {LAST_YEAR}")
     return moment
 
 
@@ -70,7 +70,6 @@ Colour = Annotated[
 ClassName = Annotated[
     str, Field(min_length=1, max_length=LONGEST_CLASS_NAME), AfterValidator(class_spelling)
 ]
-Id = Annotated[int, Field(ge=1, lt=2**63)]
 Amount = Annotated[float, Field(ge=0, le=1e10)]
 Instant = Annotated[datetime, AfterValidator(_plausible)]
 AreaOrName = Annotated[Area | Name, _drawn_or_named(Area)]
@@ -79,11 +78,7 @@ Marks = Annotated[tuple[Id, ...], Field(max_length=MOST_MARKS)]
 PlaceNames = Annotated[tuple[Name, ...], Field(max_length=MOST_PLACES)]
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Trip(Request):
+class Trip(Input):
     """A row of the table of counts: the first and the last saved place that a track met."""
 
     origin: Name | None = Field(default=None, description="Null: it met no place on its way in.")
@@ -93,7 +88,7 @@ class Trip(Request):
     places: PlaceNames = Field(default=(), description="The places that count; by default, all.")
 
 
-class Filters(Request):
+class Filters(Input):
     """Which of a camera's tracks to consider."""
 
     camera: str | None = Field(

@@ -1,16 +1,12 @@
 """What a search returns. The command line and the web API print these models as they are."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
 from trackcore.store.classes import ClassSource
-
-
-def moment_text(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
+from trackcore.text import moment_text
 
 Moment = Annotated[
     datetime,

@@ -8,8 +8,9 @@ from itertools import chain
 from zoneinfo import ZoneInfo
 
 from retrieval.counting.models import Counts, Crossing
-from retrieval.results import Answer, Match, moment_text
+from retrieval.results import Answer, Match
 from trackcore.spreadsheet import escaped
+from trackcore.text import moment_text
 
 _MATCH_COLUMNS = (
     *("track", "source_id", "camera", "video", "start", "end", "started_at"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from trackcore.errors import InvalidInputError
+from trackcore.text import is_name
 
 COLOURS = (
     *("black", "grey", "white"),
@@ -47,8 +48,7 @@ def class_spelling(text: str) -> str:
 
 def checked_class(text: str) -> str:
     name = class_spelling(text)
-    has_controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
-    if has_controls or not 0 < len(name) <= LONGEST_CLASS_NAME:
+    if not is_name(name, LONGEST_CLASS_NAME):
         raise InvalidInputError(
             f"a class is named by 1 to {LONGEST_CLASS_NAME} printable characters, not {text[:40]!r}"
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from trackcore.errors import InvalidInputError
+from trackcore.text import LONGEST_NAME, is_name
 
-LONGEST_NAME = 200
 FIRST_YEAR, LAST_YEAR = 1900, 2200
 SLOWEST_FPS, FASTEST_FPS = 0.001, 10_000
 
@@ -46,8 +46,7 @@ def in_utc(moment: datetime, zone: str) -> datetime:
 
 
 def checked_name(name: str) -> str:
-    has_control_codes = any(c < " " or "\ud800" <= c <= "\udfff" for c in name)
-    if not name.strip() or len(name) > LONGEST_NAME or has_control_codes:
+    if not is_name(name):
         raise InvalidInputError(
             f"a camera's name is 1 to {LONGEST_NAME} characters on one line, not {name[:40]!r}"
         )

@@ -7,7 +7,8 @@ from pydantic import Field, JsonValue
 from sqlalchemy import Connection, Row
 
 from retrieval.figures import Name
-from retrieval.query import Query, Request
+from retrieval.inputs import Input
+from retrieval.query import Query
 from retrieval.results import Answer
 from trackcore.store import anchors, cameras, saved_searches, tracks
 from trackcore.store.anchors import Anchor
@@ -16,7 +17,7 @@ from trackcore.store.database import Store
 _MARK_FIELDS = ("like_track", "right", "wrong")
 
 
-class NamedSearch(Request):
+class NamedSearch(Input):
     name: Name
     query: Query
 

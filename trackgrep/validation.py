@@ -5,7 +5,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from retrieval.inputs import Id, Input
 from trackcore.errors import InvalidInputError
+from trackcore.store.schema import LARGEST_ID
+
+__all__ = ["LARGEST_ID", "Id", "Input", "validated"]
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -10,9 +10,9 @@ from werkzeug.exceptions import Unauthorized
 from werkzeug.routing import IntegerConverter, Map
 
 from trackgrep import Archive
+from trackgrep.validation import LARGEST_ID
 from webui import pages
 from webui.access import Gate
-from webui.api.endpoints import LARGEST_ID
 from webui.api.sections import SECTIONS
 from webui.errors import answer_errors
 from webui.folders import Folders

@@ -22,6 +22,7 @@ from pydantic import BaseModel
 
 from trackgrep import Archive, ConflictError, IndexReport, NotFoundError, Progress, TrackgrepError
 from trackgrep.methods import Choice
+from trackgrep.text import display_name
 
 MOST_JOBS = 100
 
@@ -82,7 +83,7 @@ class Jobs:
         self, paths: list[Path], then: Callable[[], None] | None = None, **options: Any
     ) -> Job:
         """Queue an index run, with the options of `Archive.index`."""
-        name = os.fsencode(", ".join(path.name for path in paths)).decode(errors="replace")
+        name = ", ".join(map(display_name, paths))
         return self.start_work(name, partial(_index, paths, options), then)
 
     def start_work(self, name: str, work: Work, then: Callable[[], None] | None = None) -> Job:

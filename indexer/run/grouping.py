@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 from indexer.run.names import channel_of, source_folder
 from indexer.views import SAME_VIEW, likeness, view_of
 from trackcore.arrays import Floats
-from trackcore.camera import LONGEST_NAME
 from trackcore.files import display_name
 from trackcore.footage.picture import decode_picture
 from trackcore.store import cameras, locations, videos
+from trackcore.text import LONGEST_NAME
 
 # Light drifts through the day, so a camera is also known by its latest videos.
 _VIEWS_KEPT = 8

@@ -5,11 +5,12 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from retrieval.figures import Area, Line, Name
-from retrieval.query import Filters, PlaceNames, Request, Way
+from retrieval.inputs import Input
+from retrieval.query import Filters, PlaceNames, Way
 from retrieval.results import Answer, Interval, Moment, Searched
 
 
-class Place(Request):
+class Place(Input):
     """A named line or area of one camera."""
 
     name: Name

@@ -23,6 +23,7 @@ from sqlalchemy import (
 
 SCHEMA_VERSION = "0008"
 VERSION_TABLE = "alembic_version"
+LARGEST_ID = 2**63 - 1
 
 metadata = MetaData(
     naming_convention={
@@ -52,7 +53,7 @@ class Utc(TypeDecorator[datetime]):
 
 def is_id(number: int) -> bool:
     """Whether a user's number fits an id column. Drivers raise on one that does not."""
-    return 0 < number < 2**63
+    return 0 < number <= LARGEST_ID
 
 
 def required(name: str, kind: Any, *constraints: Any, **options: Any) -> Column[Any]:

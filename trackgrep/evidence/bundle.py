@@ -17,11 +17,12 @@ from pydantic import Field
 
 from retrieval.clips.playback import true_time
 from retrieval.clips.reel import Reel
-from retrieval.query import Id, Query, Request
-from retrieval.results import moment_text
+from retrieval.inputs import Id, Input
+from retrieval.query import Query
 from trackcore.errors import InvalidInputError
 from trackcore.files import sha256_of
 from trackcore.spreadsheet import escaped
+from trackcore.text import moment_text
 from trackcore.track import Part
 from trackcore.video import Video
 from trackgrep.clips import Clips
@@ -35,7 +36,7 @@ _COLUMNS = (
 )
 
 
-class Exhibit(Request):
+class Exhibit(Input):
     """A track, or a span of it on the track's own clock, as in a match's `clip_url`."""
 
     track: Id
@@ -43,7 +44,7 @@ class Exhibit(Request):
     end: float | None = None
 
 
-class Evidence(Request):
+class Evidence(Input):
     """What to put in a zip file."""
 
     exhibits: tuple[Exhibit, ...] = Field(min_length=1, max_length=MOST_EXHIBITS)

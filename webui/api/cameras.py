@@ -7,8 +7,9 @@ from flask import Response
 from pydantic import Field
 
 from trackgrep import Camera, CameraStatus, InvalidInputError, NotFoundError
+from trackgrep.validation import Id, Input
 from webui.api import files
-from webui.api.endpoints import Id, Input, Section, request_body
+from webui.api.endpoints import Section, request_body
 from webui.site import archive
 
 MOST_PICTURE_BYTES = 32 * 2**20

@@ -8,8 +8,9 @@ from pydantic import AfterValidator, Field
 
 from trackgrep import Archive, ClassifierReport, ClassList
 from trackgrep.classes.interface import CLASSIFIER_NAMES
+from trackgrep.validation import Input
 from webui.api.cameras import name_of
-from webui.api.endpoints import Input, Section
+from webui.api.endpoints import Section
 from webui.jobs import Job
 from webui.site import archive, site
 

@@ -10,8 +10,9 @@ from pydantic import AwareDatetime, Field
 from trackgrep import InvalidInputError
 from trackgrep.clips import LEAD_IN_SECONDS, Playback, Reel, Sighting
 from trackgrep.evidence.bundle import Evidence, write_bundle
+from trackgrep.validation import Input
 from webui.api import files
-from webui.api.endpoints import Input, Section
+from webui.api.endpoints import Section
 from webui.site import archive
 
 LONGEST_CLIP_SECONDS = 1800

@@ -3,9 +3,10 @@
 from flask import Response
 
 from trackgrep import CountQuery, Counts, Crossing, Place
+from trackgrep.validation import Input
 from webui.api import files
 from webui.api.cameras import name_of
-from webui.api.endpoints import Input, Section
+from webui.api.endpoints import Section
 from webui.site import archive
 
 section = Section("Counts")

@@ -9,10 +9,10 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from flask import Response, request
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import TypeAdapter
 from pydantic_core import from_json
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
@@ -20,16 +20,8 @@ from trackgrep.validation import validated
 
 PREFIX = "/api/v1"
 MOST_JSON_BYTES = 2**20
-LARGEST_ID = 2**63 - 1
 
-Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Handler = TypeVar("Handler", bound=Callable[..., Any])
-
-
-class Input(BaseModel):
-    """The base of bodies and options: a misspelt field is refused, not passed over."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What the archive holds, and adding footage to it."""
 
-import os
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
@@ -9,7 +8,9 @@ from pydantic import BaseModel, Field
 
 from trackgrep import DETECTORS, TRACKERS, ConflictError, NotFoundError, Status
 from trackgrep.methods import Methods, check_usable, methods
-from webui.api.endpoints import Input, Section
+from trackgrep.text import display_path
+from trackgrep.validation import Input
+from webui.api.endpoints import Section
 from webui.api.files import plain_name
 from webui.jobs import Job
 from webui.site import archive, site
@@ -80,7 +81,7 @@ def remove_video(video: int) -> None:
 @section.route("GET", "/sources")
 def sources() -> Sources:
     """The folders that may be indexed, and the limit on uploads."""
-    folders = [os.fsencode(path).decode(errors="replace") for path in site().folders.choices()]
+    folders = [display_path(path) for path in site().folders.choices()]
     return Sources(folders=folders, most_upload_bytes=MOST_UPLOAD_BYTES)
 
 

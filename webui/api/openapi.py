@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 from pydantic_core.core_schema import TupleSchema
 
-from webui.api.endpoints import Endpoint, Id, Section
+from trackgrep.validation import Id
+from webui.api.endpoints import Endpoint, Section
 from webui.errors import Error
 
 Json = dict[str, Any]

@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from trackgrep import RouteList
+from trackgrep.validation import Input
 from webui.api.cameras import name_of
-from webui.api.endpoints import Input, Section
+from webui.api.endpoints import Section
 from webui.site import archive
 
 section = Section("Routes")
