@@ -1,6 +1,6 @@
 """How well and how fast the two networks detect. Each runs on one core.
 
-python -m benchmarks.neural [neural] [refinedet] [speed]     # needs TRACKGREP_TEST_DATA
+python -m benchmarks.neural [neural] [refinedet] [self_taught] [speed]  # needs TRACKGREP_TEST_DATA
 
 CPU seconds include the child processes that have ended, and so are not counted on Windows.
 """
@@ -39,13 +39,13 @@ def timed(label: str) -> Iterator[None]:
 def index_and_score(data: Path, folder: Path, clip: str, *options: object) -> None:
     command = sys.executable, "-m", "trackgrep_cli", "index", data / CLIPS[clip], *options
     with timed(f"{clip}, indexing {Footage.open(data / CLIPS[clip]).clock.seconds:.0f} s"):
-        subprocess.run([*map(str, command), "--archive", folder, "--workers", "1"], check=True)
+        subprocess.run([*map(str, command), "--archive", folder, "--workers", "0"], check=True)
     with trackgrep.Archive(folder) as archive:
         print(row(clip, [trackgrep.evaluate_tracks(archive, data / "truth" / f"{clip}.txt")]))
 
 
 def neural(data: Path, folder: Path) -> None:
-    for clip in ("TUD-Campus", "OneLeaveShop1cor", "Walk1_236", PETS):
+    for clip in ("TUD-Campus", "OneLeaveShop1cor", "Walk1_236"):
         index_and_score(data, folder / clip, clip, "--detector", "neural", "--model", MODEL)
 
 
@@ -58,6 +58,18 @@ def refinedet(data: Path, folder: Path) -> None:
             print(archive.train_detector(threads=1, output=weights))
     index_and_score(data, folder / "using", PETS, "--detector", "refinedet", "--model", weights)
     print_look_time("refinedet", Weights.refinedet_in(weights), data)
+
+
+def self_taught(data: Path, folder: Path) -> None:
+    """RefineDet on the lobby, having learnt from the default detector's tracks of it."""
+    lobby, clips = data / "caviar" / "lobby", [clip for clip in CLIPS if clip.startswith("Walk")]
+    with trackgrep.Archive(folder) as archive:
+        for detector in ("background", "refinedet"):
+            if detector == "refinedet":
+                print(archive.train_detector(threads=1))
+            archive.index(lobby, camera="lobby", detector=detector, workers=0)
+            truths = [data / "truth" / f"{clip}.txt" for clip in clips]
+            print(row(detector, [trackgrep.evaluate_tracks(archive, truth) for truth in truths]))
 
 
 def speed(data: Path, folder: Path) -> None:
@@ -80,7 +92,7 @@ def print_look_time(label: str, weights: Weights, data: Path) -> None:
 def main() -> None:
     data = Path(os.environ["TRACKGREP_TEST_DATA"])
     print("| | HOTA | MOTA | MOTP | IDF1 | Detection error rate | Followed | Nobody's |")
-    for measure in (neural, refinedet, speed):
+    for measure in (neural, refinedet, self_taught, speed):
         if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 measure(data, Path(folder))

@@ -73,8 +73,9 @@ class Watcher:
         if areas(window) > _WIDE_WINDOWS * windows.least.prod():
             spots = self._changes.spots(restless=False)
             for close_up in windows.close_ups(spots[~_lie_in(spots, found)], _MOST_CLOSE_UPS):
-                more = self._found_in(rgb, windows, close_up)
-                found = Findings.concatenate([found, more[~_lie_in(more.boxes, found)]])
+                closer = self._found_in(rgb, windows, close_up)
+                rest = found[~shown_whole(found.boxes, close_up)]
+                found = Findings.concatenate([closer, rest]).distinct(_MOST_OVERLAP)
         return found
 
     def _found_in(self, rgb: Pixels, windows: Windows, window: Floats) -> Findings:

@@ -45,7 +45,7 @@ class Pretrained:
 
     @torch.inference_mode()
     def _run(self, picture: Pixels) -> tuple[Any, Any]:
-        pixels = torch.tensor(picture, device=self._device).permute(2, 0, 1)
+        pixels = torch.tensor(picture).permute(2, 0, 1)
         inputs = self._processor(
             pixels, input_data_format="channels_first", return_tensors="pt", **self._sizing
         )

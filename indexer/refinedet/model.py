@@ -37,7 +37,9 @@ class Model:
 
     def pack(self) -> bytes:
         """The design is one more tensor, of JSON, since metadata can be read only from a file."""
-        tensors = {name: each.contiguous() for name, each in self.network.state_dict().items()}
+        tensors = {
+            name: each.cpu().contiguous() for name, each in self.network.state_dict().items()
+        }
         design = torch.tensor(list(json.dumps(asdict(self.design)).encode()), dtype=torch.uint8)
         return safetensors.torch.save(tensors | {"design": design})
 
