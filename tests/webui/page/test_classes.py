@@ -12,7 +12,7 @@ def label_anew(page, track, name):
 
 
 def expect_class(page, track, name):
-    expect(card(page, track).locator(".looks")).to_have_text(name)
+    expect(card(page, track).locator(".class")).to_have_text([name] if name else [])
 
 
 def test_tracks_are_labelled_by_click_and_by_key_and_then_filtered(page):
@@ -24,7 +24,7 @@ def test_tracks_are_labelled_by_click_and_by_key_and_then_filtered(page):
     expect(card(page, 2).locator(".open")).to_be_focused()
     expect_class(page, 1, HOSTILE)
     card(page, 1).get_by_role("button", name=f"2 {HOSTILE}", exact=True).click()
-    expect_class(page, 1, "")
+    expect_class(page, 1, None)
 
     play(page, 2)
     page.keyboard.press("1")
@@ -58,6 +58,6 @@ def test_a_classifier_is_trained_read_and_forgotten(hall, visit, footage):
     accuracy = hall.classes.list().classifier.accuracy
     expect(page.get_by_text(f"knn is {accuracy:.0%} right")).to_be_visible()
     expect(page.get_by_role("row", name="runner")).to_contain_text("%")
-    expect(card(page, 6).locator(".looks")).to_contain_text("?")
+    expect(card(page, 6).locator(".class")).to_contain_text("?")
     press(page, "Forget")
-    expect(card(page, 6).locator(".looks")).not_to_contain_text("?")
+    expect_class(page, 6, None)

@@ -11,10 +11,15 @@ const SOURCES = {
   detector: "By the detector",
 };
 
-export function looksOf({ class_name: name, class_source: source, colours }) {
-  const tag =
-    name && h("span.cut", { title: SOURCES[source] }, name, source === "classifier" && "?");
-  return [colours.map((colour) => swatch(colour, { role: "img", "aria-label": colour })), tag];
+/** A classifier's guess has a question mark. */
+export function classOf({ class_name: name, class_source: source }) {
+  return (
+    name && h("span.class.cut", { title: SOURCES[source] }, name, source === "classifier" && "?")
+  );
+}
+
+export function coloursOf({ colours }) {
+  return colours.map((colour) => swatch(colour, { role: "img", "aria-label": colour }));
 }
 
 export function swatch(colour, attributes = {}) {

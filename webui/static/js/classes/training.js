@@ -23,8 +23,7 @@ export function trainingPanel() {
   watch([classes, jobs, started], (known, all, id) => {
     if (!known) return;
     const job = all.find((each) => each.id === id);
-    const choices = known.classifiers.map((name) => [name, name]);
-    const list = select(choices, chosen ?? known.classifier?.name, {
+    const list = select(known.classifiers, chosen ?? known.classifier?.name, {
       "aria-label": "Classifier",
       "data-key": "classifier",
       onchange: () => (chosen = list.value),

@@ -37,9 +37,10 @@ export function field(label, control, hint) {
   return h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
 }
 
-/** A drop-down list of `[value, label]` pairs. */
+/** A drop-down list of `[value, label]` pairs, or of names that are both. */
 export function select(choices, chosen, attributes = {}) {
-  const options = choices.map(([value, label]) =>
+  const pairs = choices.map((each) => (Array.isArray(each) ? each : [each, each]));
+  const options = pairs.map(([value, label]) =>
     h("option", { value, selected: value === chosen }, label),
   );
   return h("select", attributes, options);

@@ -23,14 +23,7 @@ export function editSettings(camera) {
         "Name",
         h("input", { name: "name", value: camera.name, required: true, maxlength: 200 }),
       ),
-      field(
-        "Time zone",
-        select(
-          [...zones].map((zone) => [zone, zone]),
-          camera.time_zone,
-          { name: "zone" },
-        ),
-      ),
+      field("Time zone", select([...zones], camera.time_zone, { name: "zone" })),
       field(
         "Clock offset in seconds",
         h("input", offset),
@@ -65,9 +58,7 @@ export function choosePicture(camera) {
 }
 
 export function merge(camera) {
-  const others = status.value.cameras
-    .filter(({ id }) => id !== camera.id)
-    .map(({ name }) => [name, name]);
+  const others = status.value.cameras.filter(({ id }) => id !== camera.id).map(({ name }) => name);
   const hint =
     "For two cameras that are really one view. The other's picture and settings are kept.";
   return openDialog({

@@ -30,10 +30,7 @@ export function methodFields(choice) {
 function methodField(label, name, methods, choice) {
   const usual = methods.find((method) => method.is_default);
   const shown = methods.find((method) => method.name === choice.value[name]) ?? usual;
-  const choices = [
-    ["", `Default (${usual.name})`],
-    ...methods.map((each) => [each.name, each.name]),
-  ];
+  const choices = [["", `Default (${usual.name})`], ...methods.map((each) => each.name)];
   const onchange = ({ target }) =>
     (choice.value = { ...choice.value, [name]: target.value || undefined });
   const list = select(choices, choice.value[name], { "data-key": name, onchange });

@@ -1,6 +1,6 @@
 // One match, as a card.
 
-import { looksOf } from "../classes/looks.js";
+import { classOf, coloursOf } from "../classes/looks.js";
 import { address } from "../core/api.js";
 import { fill, h, refill } from "../core/dom.js";
 import { clockTime, day, duration, timeOfDay, wholePercent } from "../core/format.js";
@@ -73,11 +73,12 @@ export class Card {
 function caption(match, isScored) {
   const { started_at: moment, start, end, video, score } = match;
   const zone = camera.value.time_zone;
+  const when = h("span", {}, moment ? timeOfDay(moment, zone) : clockTime(start));
   return [
-    h("strong", {}, moment ? timeOfDay(moment, zone) : clockTime(start)),
+    h("strong.looks", {}, when, coloursOf(match)),
     h("span.score", { title: "Score" }, isScored && wholePercent(score)),
     h("small.cut", { title: video }, moment ? day(moment, zone) : video),
     h("small", {}, duration(end - start)),
-    h("small.looks", {}, looksOf(match)),
+    classOf(match),
   ];
 }

@@ -1,6 +1,6 @@
 // The player: one match at a time, with its controls and its keys.
 
-import { looksOf } from "../classes/looks.js";
+import { classOf, coloursOf } from "../classes/looks.js";
 import { fill, h, isTyping, refill } from "../core/dom.js";
 import { clockTime, dayAndTime } from "../core/format.js";
 import { Signal, watch } from "../core/signal.js";
@@ -57,7 +57,7 @@ function title({ match, camera: { name, time_zone: zone } }, playback) {
       title: "Back to the picture (Esc)",
     }),
     h("div.cut", {}, h("h2", {}, when ?? "…"), h("small", {}, about.filter(Boolean).join(" · "))),
-    match && h("div.looks.push", {}, looksOf(upToDate(match))),
+    match && h("div.looks.push", {}, coloursOf(match), classOf(upToDate(match))),
   ];
 }
 

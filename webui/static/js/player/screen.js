@@ -1,15 +1,13 @@
 // Shows one clip: its video, or an animation where there is none, with the overlay in step.
 
 import { address, get } from "../core/api.js";
-import { fill, h, svg } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { sentence } from "../core/format.js";
 import { Signal } from "../core/signal.js";
 import { clamp } from "../stage/geometry.js";
-import { mark } from "../stage/marks.js";
-import { Picture } from "../stage/picture.js";
 import { Animation } from "./animation.js";
-import { inFrame } from "./framing.js";
-import { lastAtOrBefore, overlay } from "./overlay.js";
+import { lastAtOrBefore } from "./overlay.js";
+import { Scene } from "./scene.js";
 import { stream } from "./stream.js";
 
 const ANIMATION_STEP_SECONDS = 1 / 25;
@@ -24,9 +22,7 @@ export class Screen {
 
   #video = h("video", { playsinline: true, disableremoteplayback: true, "aria-label": "Clip" });
   #message = h("p.message", { role: "status" });
-  #picture = new Picture(this.#video);
-  #sketch = svg("g");
-  #track = svg("g.mark.track.playing");
+  #scene = new Scene(this.#video);
   #media = this.#video;
   #loading = new AbortController();
   #clip = null;
@@ -36,12 +32,11 @@ export class Screen {
   #sought = null;
 
   constructor() {
-    this.element = this.#picture.element;
+    this.element = this.#scene.element;
     this.#video.muted = true;
-    fill(this.#picture.drawing, this.#sketch, this.#track);
-    this.#picture.frame.append(this.#message);
-    this.#picture.frame.onclick = () => this.toggle();
-    this.time.onChange(() => this.#drawOverlay());
+    this.#scene.frame.append(this.#message);
+    this.#scene.frame.onclick = () => this.toggle();
+    this.time.onChange((time) => this.#scene.drawAt(time));
     this.playback.onChange(() => this.#layOut());
   }
 
@@ -81,7 +76,7 @@ export class Screen {
   }
 
   set showsOverlay(isShown) {
-    this.#picture.drawing.style.display = isShown ? "" : "none";
+    this.#scene.drawing.style.display = isShown ? "" : "none";
   }
 
   set rate(rate) {
@@ -151,30 +146,10 @@ export class Screen {
     requestAnimationFrame(() => this.#follow(signal));
   }
 
-  /** Null unless the frames on show are those of a moving camera, and so not its picture. */
-  get #framing() {
-    return this.#video.hidden ? null : this.playback.value?.framing;
-  }
-
   #layOut() {
     if (!this.#clip) return;
-    this.#picture.show(this.#framing ?? this.#clip.camera);
-    this.#drawShapes(this.#clip.shapes);
-    this.#drawOverlay();
-  }
-
-  #drawOverlay() {
-    const [playback, time] = [this.playback.value, this.time.value];
-    const moved = this.#framing && inFrame(playback, this.#clip.shapes, time);
-    if (moved) this.#drawShapes(moved.shapes);
-    fill(this.#track, playback && overlay(this.#picture.plane, moved?.track ?? playback, time));
-  }
-
-  #drawShapes(shapes) {
-    fill(
-      this.#sketch,
-      shapes.map((shape) => mark(this.#picture.plane, shape)),
-    );
+    this.#scene.layOut(this.#clip, this.playback.value, !this.#video.hidden);
+    this.#scene.drawAt(this.time.value);
   }
 
   #say(problem) {

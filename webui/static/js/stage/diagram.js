@@ -2,7 +2,7 @@
 
 import { address } from "../core/api.js";
 import { fill, h, svg } from "../core/dom.js";
-import { mark } from "./marks.js";
+import { marks } from "./marks.js";
 import { Picture } from "./picture.js";
 
 const LAYERS = ["beneath", "matches", "shapes", "above"];
@@ -25,7 +25,6 @@ export class Diagram extends Picture {
 
   /** Replace the shapes of one of the `LAYERS`. */
   draw(layer, shapes) {
-    const marks = shapes.map((shape) => mark(this.plane, shape));
-    fill(this.#layers[layer], marks);
+    fill(this.#layers[layer], marks(this.plane, shapes));
   }
 }

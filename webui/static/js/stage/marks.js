@@ -12,6 +12,10 @@ const CROSSING_ARROW = "M0-2H20V-8L34 0 20 8V2H0z";
 
 const DRAWERS = { path: pathMarks, area: areaMarks, line: lineMarks };
 
+export function marks(plane, shapes) {
+  return shapes.map((shape) => mark(plane, shape));
+}
+
 export function mark(plane, shape) {
   const parts = DRAWERS[shape.kind](plane, shape);
   return svg(
