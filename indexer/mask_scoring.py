@@ -30,9 +30,9 @@ def score_masks(pairs: Iterable[tuple[Pixels, Pixels]]) -> MaskScores:
     counts = []
     for mask, truth in pairs:
         found = cv2.resize((mask > 0) * np.uint8(255), truth.shape[::-1]) > 127
-        hits += np.count_nonzero(found & (truth == _MOVING))
-        false += np.count_nonzero(found & (truth <= _SHADOW))
-        missed += np.count_nonzero(~found & (truth == _MOVING))
+        hits += int(np.count_nonzero(found & (truth == _MOVING)))
+        false += int(np.count_nonzero(found & (truth <= _SHADOW)))
+        missed += int(np.count_nonzero(~found & (truth == _MOVING)))
         counts.append((_objects(found & (truth != _OUTSIDE)), _objects(truth >= _OUTLINE)))
     return MaskScores(
         precision=hits / max(hits + false, 1),

@@ -85,7 +85,7 @@ def _shots(moments: Iterable[Moment], roams: bool) -> Iterator[_Shot]:
 
 def _in_context(shots: Iterator[_Shot], seconds: float) -> Iterator[tuple[_Shot, list[_Shot]]]:
     """Each shot, with all from so long before it until so long after it, in order."""
-    around, index = [], 0
+    around, index = list[_Shot](), 0
     while True:
         while index == len(around) or around[-1].time < around[index].time + seconds:
             if (shot := next(shots, None)) is None:
