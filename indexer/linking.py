@@ -142,7 +142,13 @@ def _sizes_apart(first: Trajectory, second: Trajectory, scale: Floats) -> float:
 
 
 def _continued(trajectory: Trajectory, times: Floats) -> Floats:
-    """(n, 2) the path at these times, carried on past each end at the speed that it has there."""
+    """(n, 2) the path at these times, carried on past each end at the speed that it has there.
+
+    Predicted points are left out. Where a file begins with two people passing each other, they
+    lean towards the blob that the two make, and so towards the wrong one of them.
+    """
+    if trajectory.seen.sum() > 1:
+        trajectory = trajectory[trajectory.seen]
     first, last = trajectory.times[[0, -1]]
     lead = min(_VELOCITY_SECONDS, last - first) or 1.0
     ends = trajectory.at(np.array([first, first + lead, last - lead, last])).path

@@ -66,6 +66,19 @@ class Outlook:
     def size(self) -> tuple[int, int]:
         return self.course.panorama_size or (self.footage.width, self.footage.height)
 
+    def found_on(self, db: Connection, camera: Camera) -> Floats | None:
+        """The transform from its picture to the camera's, if they show the same scene."""
+        jpeg = cameras.picture(db, camera.id)
+        if jpeg is None or self.course.motion == Motion.ROAMING:
+            return None
+        own = self.scenery if self.course.is_plain else decode_picture(self.jpeg)
+        return transform_between(own, decode_picture(jpeg))
+
+    def placed(self, transform: Floats | None, camera: Camera) -> "Placement | None":
+        if transform is None:
+            return None
+        return Placement.by(transform, camera, self.course.poses, self.footage.clock.seconds)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Placement:
@@ -100,12 +113,16 @@ class Placement:
 
 
 def settle(db: Connection, camera: Camera, outlook: Outlook, sha256: str) -> Placement | None:
-    """Place a video on a camera's picture or, if no other needs that, give the camera its own."""
-    pans = outlook.course.motion == Motion.PANNING
-    placement = placement_on(db, camera, outlook)
-    if (placement is None or pans != camera.is_panorama) and not videos.has_others(
-        db, camera.id, sha256
-    ):
+    """Place a video on a camera's picture or, if no other needs that, give the camera its own.
+
+    Without a panorama on either side, a view that is not recognised is taken to be the same.
+    """
+    pans, transform = outlook.course.motion == Motion.PANNING, outlook.found_on(db, camera)
+    if transform is None and not (pans or camera.is_panorama):
+        transform = np.eye(3)
+    placement = outlook.placed(transform, camera)
+    suits = placement is not None and pans == camera.is_panorama
+    if not (suits or videos.has_others(db, camera.id, sha256)):
         camera = replace(camera, width=outlook.size[0], height=outlook.size[1], is_panorama=pans)
         cameras.save(db, camera)
         cameras.set_picture(db, camera.id, outlook.jpeg)
@@ -113,16 +130,3 @@ def settle(db: Connection, camera: Camera, outlook: Outlook, sha256: str) -> Pla
     if placement and camera.id not in cameras.with_pictures(db):
         cameras.set_picture(db, camera.id, outlook.jpeg)
     return placement
-
-
-def placement_on(db: Connection, camera: Camera, outlook: Outlook) -> Placement | None:
-    """Without a panorama on either side, a view that is not recognised is taken to be the same."""
-    course, jpeg, transform = outlook.course, cameras.picture(db, camera.id), None
-    if jpeg and course.motion != Motion.ROAMING:
-        own = outlook.scenery if course.is_plain else decode_picture(outlook.jpeg)
-        transform = transform_between(own, decode_picture(jpeg))
-    if transform is None:
-        if camera.is_panorama or course.motion == Motion.PANNING:
-            return None
-        transform = np.eye(3)
-    return Placement.by(transform, camera, course.poses, outlook.footage.clock.seconds)

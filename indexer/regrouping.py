@@ -37,13 +37,11 @@ def move(db: Connection, chosen: Sequence[Video], old: Camera, camera: Camera) -
 
 def _transform(db: Connection, old: Camera, camera: Camera) -> Floats:
     """Only for two plain views is the user's word enough that they are the same."""
-    if not (old.is_panorama or camera.is_panorama):
-        return np.eye(3)
     own, other = (cameras.picture(db, each.id) for each in (old, camera))
     found = transform_between(*map(decode_picture, (own, other))) if own and other else None
-    if found is None:
+    if found is None and (old.is_panorama or camera.is_panorama):
         raise MisfitError(camera, f'"{old.name}"')
-    return found
+    return np.eye(3) if found is None else found
 
 
 def _move(db: Connection, video: Video, old: Camera, placement: Placement) -> None:

@@ -20,8 +20,8 @@ from trackcore.track import Track, Trajectory
 from trackcore.video import Video
 
 _CSV_HEADER = (
-    "track,frame,x,y,left,top,right,bottom,seen,seconds,route,"
-    "picture_size,video_start,video,camera,archive_id,class,colours"
+    "track,frame,x,y,left,top,right,bottom,seen,seconds,route,class,colours,"
+    "picture_size,video_start,video,camera,archive_id"
 )
 
 
@@ -41,8 +41,8 @@ def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
         for track in tracks.of_video(db, video.id):
             # Imported ids are unique only within their file.
             label = escaped(track.source_id) if track.source_id and len(chosen) == 1 else track.id
-            labels = [escaped(track.route or ""), *source, track.id]
-            labels += _appearance(track, later_classes(camera.id))
+            looks = _appearance(track, later_classes(camera.id))
+            labels = [escaped(track.route or ""), *looks, *source, track.id]
             columns = _columns(placed.in_frame(track.segment_in(video.id).trajectory), video, clock)
             writer.writerows(zip(itertools.repeat(label), *columns, *map(itertools.repeat, labels)))
 

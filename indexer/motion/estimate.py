@@ -12,9 +12,13 @@ import numpy as np
 from indexer.motion.fitting import fit
 from trackcore.arrays import Floats, Pixels
 
+UNSHOWN = 128
+"""In a picture of detail, where it has none."""
+
 _CELLS = 160
 _WINDOW = 13
 _LEAST_CORNER = 2e-5
+_CLEAR_CORNER = 3e-4
 _SHADING_WINDOW = 41
 _WORST_MISMATCH = 0.6
 _NOISE_LEVELS = 3
@@ -33,7 +37,7 @@ def global_motion(source: Pixels, target: Pixels) -> Floats | None:
 def detail_of(luma: Pixels) -> Pixels:
     """A grey picture without its shading, and so much the same in any light."""
     levels = cv2.LUT(luma, _LOG_LEVELS)
-    return cv2.addWeighted(levels, 1.5, cv2.blur(levels, (_SHADING_WINDOW,) * 2), -1.5, 128)
+    return cv2.addWeighted(levels, 1.5, cv2.blur(levels, (_SHADING_WINDOW,) * 2), -1.5, UNSHOWN)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,11 +46,13 @@ class Landmarks:
 
     Attributes:
         detail: the picture, as `detail_of` gives it.
-        points: (n, 2) x and y.
+        points: (n, 2) x and y. A flat cell has none.
+        clear_share: the share of the cells whose corner stands well above noise.
     """
 
     detail: Pixels
     points: Floats
+    clear_share: float
 
     @classmethod
     def of(cls, detail: Pixels) -> Self:
@@ -59,19 +65,22 @@ class Landmarks:
         row, column = np.divmod(np.arange(len(cells)), max(columns, 1))
         down, across = np.divmod(cells.argmax(axis=1), side)
         points = 2 * (np.column_stack([column * side + across, row * side + down]) + margin)
-        return cls(detail, points[cells.max(axis=1) > _LEAST_CORNER].astype(np.float32))
+        best = cells.max(axis=1)
+        clear_share = np.count_nonzero(best > _CLEAR_CORNER) / max(len(best), 1)
+        return cls(detail, points[best > _LEAST_CORNER].astype(np.float32), clear_share)
 
     def motion_to(self, target: Pixels, guess: Floats | None = None) -> Floats | None:
         """The transform to another picture of detail, of any size if there is a `guess`."""
         height, width = self.detail.shape
         if guess is not None:
             flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            target = cv2.warpPerspective(target, guess, (width, height), None, flags, 0, 128)
-        points, found, tried = self._followed(target)
-        return fit(points, found, tried, np.eye(3) if guess is None else guess, (width, height))
+            target = cv2.warpPerspective(target, guess, (width, height), None, flags, 0, UNSHOWN)
+        points, found, shown = self._followed(target)
+        guess = np.eye(3) if guess is None else guess
+        return fit(points, found, shown * len(self.points), shown, guess, (width, height))
 
-    def _followed(self, target: Pixels) -> tuple[Floats, Floats, int]:
-        """The points that are found again, where they are found, and how many could have been."""
+    def _followed(self, target: Pixels) -> tuple[Floats, Floats, float]:
+        """The points that are found again, where they are found, and the share that could be."""
         if len(self.points) == 0:
             return self.points, self.points, 0
         window = (_WINDOW, _WINDOW)
@@ -84,5 +93,5 @@ class Landmarks:
         around = y[:, None, None] + reach[:, None], x[:, None, None] + reach
         contrasts = self.detail[around].std(axis=(1, 2))
         is_good = errors[:, 0] < _WORST_MISMATCH * contrasts + _NOISE_LEVELS
-        is_shown = (target[around] != 128).any(axis=(1, 2))
-        return self.points[is_good], found[is_good], int(is_shown.sum())
+        is_shown = (target[around] != UNSHOWN).any(axis=(1, 2))
+        return self.points[is_good], found[is_good], float(is_shown.mean())

@@ -8,6 +8,8 @@ from trackcore.poses import carried
 
 _LEAST_POINTS = 10
 _LEAST_SHARE = 0.2
+# On a bare floor all the points are on one passer-by. Spread evenly, they would reach 0.29.
+_LEAST_SPREAD = 0.17
 _ROUGH_PIXELS = 1.5
 _SCALES_PIXELS = 1.5, 0.9, 0.5
 _AGREEING_PIXELS = 1.2
@@ -19,14 +21,18 @@ _STIFFNESS = np.diag([0, 0, 0, 0, 0.02, 0.02, 0.02, 0.02])
 
 
 def fit(
-    points: Floats, found: Floats, tried: int, guess: Floats, size: tuple[int, int]
+    points: Floats, found: Floats, voters: float, shown: float, guess: Floats, size: tuple[int, int]
 ) -> Floats | None:
     """The transform that takes (n, 2) points to where `guess` takes `found`, if enough agree.
 
     It is the simplest that fits about as well as any: none at all, or one that only shifts,
     turns and zooms, or else a perspective one, whose errors grow fastest away from the points.
+
+    Args:
+        voters: how many points could have agreed.
+        shown: the share of the picture in which they could.
     """
-    least = max(_LEAST_POINTS, _LEAST_SHARE * tried)
+    least = max(_LEAST_POINTS, _LEAST_SHARE * voters)
     if len(points) < least:
         return None
     rough = cv2.estimateAffinePartial2D(points, found, None, cv2.RANSAC, _ROUGH_PIXELS, 300)[0]
@@ -35,7 +41,7 @@ def fit(
     correction = _refined(points, found, np.vstack([rough, (0, 0, 1)]), size)
     misses = _misses(correction, points, found)
     agree = misses < _AGREEING_PIXELS
-    if agree.sum() < least:
+    if agree.sum() < least or (points[agree] / size).std(axis=0).max() < _LEAST_SPREAD * shown**0.5:
         return None
     points, found = points[agree], found[agree]
     if _usual(np.hypot(*(carried(guess, found) - points).T)) < _UNMOVED_PIXELS:

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from indexer.motion.estimate import Landmarks, detail_of
+from indexer.motion.estimate import UNSHOWN, Landmarks, detail_of
 from indexer.motion.stillness import Anchor
 from indexer.views import likeness, view_of
 from trackcore.arrays import Floats, Pixels
@@ -19,9 +19,9 @@ _LEAST_MATCHES = 10
 _MATCH_PIXELS = 3.0
 _OTHER_VIEW = 0.15
 _LEAST_LIGHT = 0.5
-_LEAST_DETAIL = 0.3
-_NOISE_LEVELS = 8
-_FLAT = 128
+_DETAILED_SHARE = 0.3
+_NOISE_LEVELS = 4
+_THUMBNAIL_SIZE = 24, 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Glance:
     def detail(self) -> Pixels:
         detail = detail_of(self.luma)
         if self.hidden is not None:
-            detail[self.hidden > 0] = _FLAT
+            detail[self.hidden > 0] = UNSHOWN
         return detail
 
     @cached_property
@@ -81,17 +81,26 @@ class Glance:
 
     def shows_other_than(self, other: "Glance") -> bool:
         """Whether it surely shows somewhere else, and not the same view in the dark or in fog."""
-        if self._view is None or other._view is None:
+        if not self.is_churned_in(other) or self._view is None or other._view is None:
             return False
-        darker, lighter = sorted(np.median(each.luma[::4, ::4]) for each in (self, other))
-        fainter, clearer = sorted(each.detail.std() for each in (self, other))
-        is_comparable = darker > _LEAST_LIGHT * lighter and fainter > _LEAST_DETAIL * clearer
-        return bool(is_comparable and likeness(self._view, other._view) < _OTHER_VIEW)
+        darker, lighter = sorted(np.median(each._thumbnail) for each in (self, other))
+        is_alike = likeness(self._view, other._view) >= _OTHER_VIEW
+        return bool(darker > _LEAST_LIGHT * lighter and not is_alike)
 
     def is_churned_in(self, other: "Glance") -> bool:
-        """Whether both have more detail than noise, and yet too little of it stays in place."""
-        faintest = min(cv2.blur(each.detail, (5, 5)).std() for each in (self, other))
-        return bool(faintest > _NOISE_LEVELS) and not self.is_still_in(other)
+        """Whether both are full of detail that does not stay in place, and is not just noise.
+
+        Where there is little detail, it may all be that of passers-by.
+        """
+        return bool(
+            cv2.absdiff(self._thumbnail, other._thumbnail).mean() > _NOISE_LEVELS
+            and min(self.landmarks.clear_share, other.landmarks.clear_share) > _DETAILED_SHARE
+            and not self.is_still_in(other)
+        )
+
+    @cached_property
+    def _thumbnail(self) -> Pixels:
+        return cv2.resize(self.luma, _THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA)
 
     @cached_property
     def _anchor(self) -> Anchor:

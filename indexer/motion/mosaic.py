@@ -37,7 +37,7 @@ def mosaic(
         touches = (outlines.max(axis=1) > corner) & (outlines.min(axis=1) < np.add(corner, _TILE))
         masks = {
             index: footprint(clear, cropping @ poses[index], (width, height))
-            for index in np.flatnonzero(touches.all(axis=1))
+            for index in np.flatnonzero(touches.all(axis=1)).tolist()
         }
         if chosen := _covering(masks):
             layers = [warped(pictures[i], cropping @ poses[i], (width, height)) for i in chosen]

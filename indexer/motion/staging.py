@@ -54,9 +54,11 @@ def _scenery(
 ) -> tuple[Pixels, Pixels]:
     whole, shown = mosaic([planes.interleaved(frame) for frame in frames], transforms, size, clear)
     whole[shown == 0] = cv2.mean(whole, shown)[:3]
+    # At half the size, colours along the edge are mixed with that filling.
+    inner = cv2.erode(shown, None, iterations=2)
     luma, u, v = cv2.split(whole)
     half = size[0] // 2, size[1] // 2
-    return planes.stack(luma, cv2.resize(u, half), cv2.resize(v, half)), shown
+    return planes.stack(luma, cv2.resize(u, half), cv2.resize(v, half)), inner
 
 
 def _exposed(frame: Pixels, gain: float) -> Pixels:

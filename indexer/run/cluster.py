@@ -1,5 +1,6 @@
 """Tasks on a Dask cluster whose workers see the footage at the same paths."""
 
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -24,6 +25,8 @@ class Cluster:
             from distributed import Client
         except ImportError as error:
             raise missing_extra("--scheduler", "cluster") from error
+        # A network's weights go with each task on purpose.
+        warnings.filterwarnings("ignore", "Sending large graph")
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""Finding a tracked video its camera. The plan could not know that the camera would turn."""
+"""Finding a tracked video its camera. The plan could not know that the camera moves."""
 
 import itertools
 from collections.abc import Iterator
@@ -8,29 +8,30 @@ from sqlalchemy import Connection
 
 from indexer.areas import screened
 from indexer.motion.layout import Motion
-from indexer.placing import MisfitError, Outlook, Placement, placement_on, settle
+from indexer.placing import MisfitError, Outlook, Placement, settle
 from indexer.run.names import channel_of
 from indexer.run.plan import Entry
 from indexer.run.steps import Tracked
-from trackcore.camera import LONGEST_NAME, Camera
+from trackcore.camera import Camera
 from trackcore.store import cameras, locations, videos
 from trackcore.store.tracks import NewTrack
+from trackcore.text import LONGEST_NAME
 
-_MOST_PANORAMAS_TRIED = 12
+_MOST_CANDIDATES = 12
 
 
 def home_for(db: Connection, entry: Entry, outlook: Outlook) -> Placement:
-    """The planned camera; or, unless the user named that, a panorama that fits or a new camera."""
+    """The planned camera; or, unless the user named that, another that fits or a new one."""
     planned, sha256 = entry.camera, entry.video.sha256
     camera = cameras.get(db, planned.id) if planned.id else cameras.find(db, planned.name)
     if camera and (placement := settle(db, camera, outlook, sha256)):
         return placement
     if camera and entry.is_camera_given:
         raise MisfitError(camera)
-    for panorama in [] if entry.is_camera_given else _panoramas(db, entry):
-        if panorama != camera and (placement := placement_on(db, panorama, outlook)):
+    for other in [] if entry.is_camera_given else _candidates(db, entry, outlook):
+        if other != camera and (placement := outlook.placed(outlook.found_on(db, other), other)):
             return placement
-    name = _free_name(db, f"{camera.name} {entry.video.name}") if camera else planned.name
+    name = _free_name(db, f"{camera.name} {entry.path.stem}") if camera else planned.name
     new = cameras.add(db, name, *outlook.size, planned.time_zone)
     new = replace(new, clock_offset_seconds=planned.clock_offset_seconds)
     cameras.save(db, new)
@@ -49,10 +50,11 @@ def placed_tracks(tracked: Tracked, placement: Placement) -> Iterator[NewTrack]:
             yield replace(track, trajectory=kept)
 
 
-def _panoramas(db: Connection, entry: Entry) -> Iterator[Camera]:
-    """The latest that do not come from another channel of a recorder."""
-    every = sorted((c for c in cameras.every(db) if c.is_panorama), key=lambda c: -c.id)
-    for camera in every[:_MOST_PANORAMAS_TRIED]:
+def _candidates(db: Connection, entry: Entry, outlook: Outlook) -> Iterator[Camera]:
+    """The latest cameras that a move may have hidden from the plan, on the same channel."""
+    has_moved = len(outlook.course.poses) > 0
+    unsure = [camera for camera in cameras.every(db) if camera.is_panorama or has_moved]
+    for camera in sorted(unsure, key=lambda camera: -camera.id)[:_MOST_CANDIDATES]:
         first = videos.every(db, camera.id)[:1]
         places = [place for video in first for place in locations.of_video(db, video.id)]
         if any(channel_of(place.path) == channel_of(entry.path) for place in places):
@@ -60,8 +62,6 @@ def _panoramas(db: Connection, entry: Entry) -> Iterator[Camera]:
 
 
 def _free_name(db: Connection, wanted: str) -> str:
-    stem = "".join(filter(str.isprintable, wanted.rpartition(".")[0] or wanted))[
-        : LONGEST_NAME - 10
-    ]
+    stem = "".join(filter(str.isprintable, wanted))[: LONGEST_NAME - 10]
     names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
     return next(name for name in names if cameras.find(db, name) is None)

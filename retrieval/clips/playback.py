@@ -78,6 +78,8 @@ def playback_of(reel: Reel, problem: str | None) -> Playback:
 
 def _framing(reel: Reel) -> Framing:
     video = reel.excerpts[0].video
+    assert video.width is not None
+    assert video.height is not None
     back = np.linalg.inv(np.concatenate([e.poses.at(e.times) for e in reel.excerpts]))
     transforms = back.reshape(-1, 9).round(5).tolist()
     return Framing(width=video.width, height=video.height, transforms=transforms)

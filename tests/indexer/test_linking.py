@@ -48,6 +48,18 @@ def test_each_walk_is_one_track(sqlite_archive, tmp_path, spans):
         np.testing.assert_allclose(whole.path, walk.feet(whole.times), atol=0.05)
 
 
+def test_two_who_pass_each_other_as_a_file_ends_go_on_their_own_ways(sqlite_archive, tmp_path):
+    walks = [
+        Walk(2, 10, (0.1, 0.7), (0.9, 0.7)),
+        Walk(2, 10, (0.9, 0.73), (0.1, 0.73), WEST.colour),
+    ]
+
+    sqlite_archive.index(recorded(tmp_path / "gate", walks, (0, 5.7), (5.7, 6)), workers=0)
+
+    ends = [track.trajectory.path[-1, 0] for track in stored(sqlite_archive)]
+    assert ends == pytest.approx([0.9, 0.1], abs=0.06)
+
+
 def test_the_order_of_indexing_makes_no_difference_and_the_clip_spans_both(archive, tmp_path):
     first, second = recorded(tmp_path / "gate", [EAST], (0, 6), (6, 6))
     archive.index(second, workers=0)

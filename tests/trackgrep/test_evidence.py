@@ -42,13 +42,19 @@ def test_the_table_leads_from_each_clip_back_to_its_source(sqlite_archive, video
 
 def test_names_stay_text(sqlite_archive, video):
     painted.add_walkers(sqlite_archive, video, camera=HOSTILE)
-    bundle = bundle_of(sqlite_archive, {"track": 1}, title=HOSTILE)
+    bundle = bundle_of(sqlite_archive, {"track": 1}, title=HOSTILE, query={"camera": HOSTILE})
     (row,) = rows_of(bundle)
     assert (row["camera"], row["source_file"]) == (f"'{HOSTILE}", "'@hall.mp4")
     assert bundle.namelist() == ["clips/001-track-1.mp4", "matches.csv", "report.html"]
     report = bundle.read("report.html").decode()
     assert "<script" not in report
     assert "&lt;script&gt;" in report
+
+
+def test_the_report_states_the_search(sqlite_archive):
+    painted.add_walkers(sqlite_archive)
+    bundle = bundle_of(sqlite_archive, {"track": 1}, query={"path": [[0.1, 0.8], [0.9, 0.4]]})
+    assert "<b>path</b> [[0.1, 0.8], [0.9, 0.4]]" in bundle.read("report.html").decode()
 
 
 def test_a_track_without_footage_is_listed_without_a_clip(sqlite_archive):

@@ -18,6 +18,7 @@ from tests.filming import (
     feet_in_frames,
     film,
     panning,
+    shaking,
     stored,
     yard,
 )
@@ -115,6 +116,13 @@ def test_a_still_camera_that_was_knocked_between_files_keeps_its_places(sqlite_a
 
     first, second = (track.trajectory.at(np.array([2.0])).path for track in stored(sqlite_archive))
     np.testing.assert_allclose(first, second, atol=0.01)
+
+
+def test_the_files_of_a_shaking_camera_stay_together(sqlite_archive, tmp_path):
+    for number in range(3):
+        film(tmp_path / f"{number}.mp4", lambda time, n=number: shaking()(time + 9 * n), seconds=1)
+
+    assert len({file.camera for file in sqlite_archive.index(tmp_path, workers=0).indexed}) == 1
 
 
 def test_the_overlay_and_the_players_boxes_are_on_the_walker(panned):

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+import trackgrep
 from tests.indexer.stage import BLUE, HEIGHT, WIDTH, across, film
 from tests.painted import decoded
 
@@ -60,10 +61,22 @@ def test_wrong_usage_gets_one_line(cli, video, tmp_path, options, message):
 def test_footage_is_never_overwritten(cli, sqlite_archive, video, tmp_path):
     indexed = film(tmp_path / "indexed.mp4", [], 1)
     sqlite_archive.index(indexed, workers=0)
-    for target in (video, indexed):
+    for target in (video, indexed, film(tmp_path / "not indexed.mp4", [], 2)):
         before = target.read_bytes()
         assert "write somewhere else" in cli("preview", video, "-o", target).err
         assert target.read_bytes() == before
+
+
+class Forgetful:
+    def track(self, detections, aspect):
+        pass
+
+
+def test_a_tracker_that_returns_nothing_is_told_so(video, tmp_path):
+    with pytest.raises(trackgrep.InvalidInputError, match="list of Trajectory, not NoneType"):
+        trackgrep.preview(
+            video, tmp_path / "out.mp4", settings=trackgrep.Settings(tracker=Forgetful)
+        )
 
 
 def test_a_file_that_is_no_video_is_named(cli, tmp_path):

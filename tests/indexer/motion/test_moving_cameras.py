@@ -37,6 +37,21 @@ def fade(picture, time):
     return np.uint8(picture * min(2 * time, 1 - time / 20))
 
 
+def bare_floor(picture, time):
+    """All that there is to see is a trolley, which covers a tenth of it."""
+    left, picture[:] = round(25 * time), 140
+    picture[60:120, left : left + 70] = yard()[:60, :70]
+    return picture
+
+
+def night_noise(picture, time):
+    return (
+        np.random.default_rng(round(10 * time))
+        .integers(5, 35, picture.shape[:2], np.uint8)[..., None]
+        .repeat(3, 2)
+    )
+
+
 def lorry(picture, time):
     """It has the scenery's own texture, and for a while fills the frame."""
     left = round(WIDTH - 150 * (time - 0.5))
@@ -50,6 +65,8 @@ def lorry(picture, time):
     "effect",
     [
         pytest.param(clock, id="a clock"),
+        pytest.param(bare_floor, id="a bare floor"),
+        pytest.param(night_noise, id="nothing but noise"),
         pytest.param(lorry, id="a lorry"),
         pytest.param(lambda picture, time: picture // (6 if time > 2 else 1), id="a light switch"),
         pytest.param(lambda picture, time: picture * (time > 1), id="black at first"),
@@ -130,15 +147,16 @@ def test_other_detectors_work_unchanged(sqlite_archive, tmp_path, detector):
 
 
 def test_the_chunks_of_a_long_pan_share_one_panorama(sqlite_archive, tmp_path, monkeypatch):
+    """They also pass through their checkpoints, as they do when a run is resumed."""
     monkeypatch.setattr(chunks, "UNDIVIDED_SECONDS", 5)
     monkeypatch.setattr(chunks, "OVERLAP_SECONDS", 2)
-    aim, walk = panning((0, 250), (14, 650)), Walk(1, 13, (260, 230), (640, 240))
-    video = film(tmp_path / "a.mp4", aim, [walk], 14)
+    video = film(tmp_path / "a.mp4", PAN, [LONG], 8, view=lambda time: int(time >= 5.8))
     assert len(chunks.plan_chunks(Footage.open(video).clock)) == 2
 
-    sqlite_archive.index(video, workers=0)
+    (report,) = sqlite_archive.index(video, workers=0).indexed
 
-    assert_exported(sqlite_archive, video, aim, walk)
+    assert "another view: 2 s, first from 6 s on" in report.reason
+    assert_exported(sqlite_archive, video, PAN, LONG)
 
 
 def test_another_shot_is_left_out_and_reported(sqlite_archive, tmp_path):
@@ -170,11 +188,12 @@ def test_a_camera_that_drives_down_a_street_roams(tmp_path, keys_apart):
 
 
 def test_a_camera_with_no_one_scene_needs_a_detector_without_scenery(sqlite_archive, tmp_path):
-    video = film(tmp_path / "a.mp4", lambda _: aimed(), [SHORT], view=lambda time: int(time / 1.5))
+    walk = Walk(0, 1.9, (410, 230), (490, 240))
+    video = film(tmp_path / "a.mp4", lambda _: aimed(), [walk], 2, view=lambda time: int(2 * time))
 
     (failure,) = sqlite_archive.index(video, workers=0).failed
     (report,) = sqlite_archive.index(video, workers=0, detector=RedThings()).indexed
 
     assert "--detector frame-difference" in failure.reason
     assert (report.state, "places in the frame" in report.reason) == ("partial", True)
-    assert_exported(sqlite_archive, video, lambda _: aimed(), SHORT)
+    assert_exported(sqlite_archive, video, lambda _: aimed(), walk)
