@@ -8,7 +8,7 @@ import trackgrep
 from trackgrep_cli.options import DEFAULT_ARCHIVE, ArchiveOption
 from trackgrep_cli.output import say, shell_words
 from trackgrep_cli.progress import progress_bar
-from trackgrep_cli.search import search
+from trackgrep_cli.search import print_result
 from trackgrep_cli.serve import (
     DEFAULT_HOST,
     DEFAULT_PORT,
@@ -46,7 +46,8 @@ def demo(
         points = " ".join(f"{x},{y}" for x, y in path)
         options = ["--camera", CAMERA, "--limit", _SHOWN_MATCHES, "--archive", archive]
         print(f"{question}\n\n$ {shell_words('trackgrep', 'search', '--path', points, *options)}")
-        search(path=points, camera=CAMERA, limit=_SHOWN_MATCHES, archive=archive)
+        result = opened.search(path=path, camera=CAMERA, limit=_SHOWN_MATCHES)
+        print_result(result, {CAMERA: opened.cameras.get(CAMERA).time_zone}, has_sketch=True)
         print(flush=True)
         if serve:
             run_server(opened, host, port, browser)

@@ -137,11 +137,11 @@ def search(
             return
         names = {match.camera for match in result.matches}
         zones = {name: opened.cameras.get(name).time_zone for name in names}
-    _print_result(result, zones, has_sketch=path is not None or like is not None)
+    print_result(result, zones, has_sketch=path is not None or like is not None)
     say_what_was_missed(result.searched, filters)
 
 
-def _print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_sketch: bool) -> None:
+def print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_sketch: bool) -> None:
     close = [match for match in result.matches if match.close]
     others = [match for match in result.matches if not match.close]
     kind = "close match" if has_sketch else "match"
