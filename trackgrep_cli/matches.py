@@ -10,7 +10,7 @@ from trackgrep_cli.output import clock_time, counted, local_time, print_table, s
 
 
 def print_matches(
-    matches: list[trackgrep.Match],
+    matches: Sequence[trackgrep.Match],
     zones: dict[str, str],
     has_scores: bool,
     **more_columns: Sequence[object],

@@ -11,7 +11,7 @@ import numpy as np
 from retrieval.index.grid import CELL
 from retrieval.sampling import shuffled
 from retrieval.unusual.steps import HEADINGS, Steps
-from trackcore.arrays import Floats
+from trackcore.arrays import Floats, Ints
 
 _NEAREST_STEPS = 400
 _NEAREST_TRACKS = 30
@@ -72,6 +72,6 @@ def _centres(shape: tuple[int, int]) -> Floats:
     return (np.indices(shape).reshape(2, -1)[::-1].T + 0.5) * CELL
 
 
-def _headed(places: Floats, headings: Floats) -> Floats:
+def _headed(places: Floats, headings: Ints) -> Floats:
     angles = headings * (math.tau / HEADINGS)
     return np.column_stack([places, *_HEADING_RADIUS * np.array([np.cos(angles), np.sin(angles)])])

@@ -73,7 +73,7 @@ class JudgementKeeper:
                 # Copies, since Windows cannot replace a file that is mapped.
                 arrays = {name: array.copy() for name, array in kept.arrays.items()}
                 surprises = {key: arrays.pop(key) for key in kept.facts["shards"]}
-                return Norms(**kept.facts["norms"], **arrays), surprises
+                return Norms(**kept.facts["norms"] | arrays), surprises
         return None, {}
 
     def _keep(self, sample_key: str, norms: Norms, surprises: dict[str, Floats]) -> None:

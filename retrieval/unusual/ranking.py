@@ -84,5 +84,5 @@ def _matches(
     in_order = Spans(rows, starts, ends, np.arange(len(rows), dtype=float))
     finding = Finding(Inquiry(view, Query(), None), shard, in_order, rows[:0], True)
     for match, verdict in zip(best_matches([finding], 0, None), verdicts, strict=True):
-        judged = {"score": verdict.score, "close": verdict.surprise >= STANDS_OUT}
-        yield UnusualMatch(**dict(match) | judged, reasons=verdict.reasons)
+        judged = {"score": verdict.score, "close": verdict.stands_out, "reasons": verdict.reasons}
+        yield UnusualMatch.model_validate(dict(match) | judged)

@@ -27,6 +27,10 @@ class Verdict:
     def score(self) -> float:
         return round(self.surprise / (self.surprise + STANDS_OUT), 4)
 
+    @property
+    def stands_out(self) -> bool:
+        return self.surprise >= STANDS_OUT
+
 
 def verdicts_on(comparison: Comparison, aspects: Sequence[Aspect]) -> Iterator[Verdict]:
     """One for each of the comparison's tracks, by these aspects alone."""
