@@ -13,7 +13,7 @@ from retrieval.clips.reel import Excerpt, Reel
 from trackcore.arrays import Floats, Pixels
 from trackcore.errors import FootageError
 from trackcore.footage.reader import Footage
-from trackcore.footage.warping import in_pixels, size_of
+from trackcore.footage.warping import footprint, size_of, warped
 from trackcore.track import Trajectory
 
 _LONG_SIDE = 480
@@ -23,6 +23,7 @@ _SMALLEST_CROP = 0.4
 _BACKGROUND_BRIGHTNESS = 0.85
 _CHANGED_LEVELS = 12
 _FEATHER = 2
+_MOST_GAIN = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +49,16 @@ class _Crop:
         return np.asarray(cv2.resize(picture[rows, columns], size, interpolation=method), np.uint8)
 
     def laid_on(self, scenery: Pixels, frame: Pixels, pose: Floats) -> Pixels:
-        """This part of the scenery, with a frame on it where its pose puts it."""
+        """This part of the scenery, with a frame on it where its pose puts it, in its light."""
         cropping = np.array([[1, 0, -self.left], [0, 1, -self.top], [0, 0, self.side]])
-        matrix = in_pixels(cropping @ pose, size_of(frame), size_of(scenery))
-        return cv2.warpPerspective(
-            frame, matrix, size_of(scenery), scenery.copy(), borderMode=cv2.BORDER_TRANSPARENT
+        transform, size = cropping @ pose, size_of(scenery)
+        laid, shown = (
+            warped(frame, transform, size),
+            footprint(np.ones_like(frame[..., 0]), transform, size),
         )
+        ratios = ((scenery[::4, ::4] + 1.0) / (laid[::4, ::4] + 1.0))[shown[::4, ::4] > 0]
+        gain = np.clip(np.median(ratios), 1 / _MOST_GAIN, _MOST_GAIN) if len(ratios) else 1
+        return cv2.copyTo(cv2.convertScaleAbs(laid, alpha=gain), shown, scenery.copy())
 
     def of_trajectory(self, trajectory: Trajectory) -> Trajectory:
         corner = np.tile([self.left, self.top], 2)
