@@ -31,12 +31,12 @@ def of_camera(db: Connection, camera_id: int, after_id: int) -> Iterator[Sequenc
 
 
 def unmeasured(db: Connection, camera_id: int, after_id: int) -> dict[int, list[int]]:
-    """For each video with footage, the ids of its tracks that have boxes but no features."""
+    """For each video with footage, the ids of its tracks that have no features."""
     rows = db.execute(
         select(segments.c.video_id, tracks.c.id)
         .select_from(videos.join(segments).join(tracks))
         .where(videos.c.camera_id == camera_id, videos.c.has_footage, *_newer(camera_id, after_id))
-        .where(tracks.c.features.is_(None), tracks.c.size > 0)
+        .where(tracks.c.features.is_(None))
     )
     found: dict[int, list[int]] = {}
     for video_id, track_id in rows:
