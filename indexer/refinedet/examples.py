@@ -39,22 +39,23 @@ class Cropper:
         self._examples, self._random = examples, np.random.default_rng(seed)
         sides = np.concatenate([extents(e.boxes[e.labels > BACKGROUND]) for e in examples])
         large = np.quantile(sides.max(axis=1), 0.95)
-        self._side = int(np.clip(_CROP_OBJECTS * large // 32 * 32, *_CROP_SIDES))
+        self.side = int(np.clip(_CROP_OBJECTS * large // 32 * 32, *_CROP_SIDES))
+        """The least that shows nearly every object whole."""
 
-    def batch(self, count: int) -> Example:
+    def batch(self, count: int, side: int) -> Example:
         """So many crops stacked, their boxes padded with `BACKGROUND` to one number."""
-        crops = [self.crop() for _ in range(count)]
+        crops = [self.crop(side) for _ in range(count)]
         most = max(len(crop.labels) for crop in crops) or 1
         boxes, labels = np.zeros((count, most, 4), np.float32), np.full((count, most), BACKGROUND)
         for row, crop in enumerate(crops):
             boxes[row, : len(crop.boxes)], labels[row, : len(crop.labels)] = crop.boxes, crop.labels
         return Example(np.stack([crop.picture for crop in crops]), boxes, labels)
 
-    def crop(self) -> Example:
-        example, side = self._examples[int(self._random.integers(len(self._examples)))], self._side
+    def crop(self, side: int) -> Example:
+        example = self._examples[int(self._random.integers(len(self._examples)))]
         scale = self._factors(_ZOOM, 1) * self._factors(_STRETCH, 2)
         scale[0] *= self._random.choice((-1, 1))
-        shift = side / 2 - scale * self._middle(example)
+        shift = side / 2 - scale * self._middle(example, side)
         warp = np.column_stack([np.diag(scale), shift + (scale - 1) / 2])
         picture = cv2.warpAffine(example.picture, warp, (side, side), borderValue=(120,) * 3)
 
@@ -64,14 +65,14 @@ class Cropper:
         labels = np.where(is_inside, example.labels, DOUBTFUL)
         return Example(self._recoloured(picture), boxes[shows], labels[shows])
 
-    def _middle(self, example: Example) -> Floats:
+    def _middle(self, example: Example, side: int) -> Floats:
         size = np.array(example.picture.shape[1::-1])
         objects = example.boxes[example.labels > BACKGROUND]
         middle = self._random.uniform(0, size)
         if len(objects) and self._random.random() < _SHARE_AT_AN_OBJECT:
-            aside = self._random.uniform(-0.4, 0.4, 2) * self._side
+            aside = self._random.uniform(-0.4, 0.4, 2) * side
             middle = centres(self._random.choice(objects)) + aside
-        margin = np.minimum(size / 2, 0.4 * self._side)
+        margin = np.minimum(size / 2, 0.4 * side)
         return middle.clip(margin, size - margin)
 
     def _recoloured(self, picture: Pixels) -> Pixels:

@@ -35,7 +35,7 @@ def test_a_camera_is_trained_and_then_indexed_with_its_own_weights(
 
     copy = tmp_path / "door.safetensors"
     trained = json.loads(
-        cli("train", "detector", "--steps", 40, "--threads", 1, "-o", copy, "--json").out
+        cli("train", "detector", "--steps", 52, "--threads", 1, "-o", copy, "--json").out
     )
     assert trained["ap50"] > 0.7
     assert trained["learnt_frames"] == pytest.approx(2 * trained["held_out_frames"], abs=2)

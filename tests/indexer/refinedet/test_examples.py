@@ -13,7 +13,7 @@ def test_a_crops_box_stays_on_its_object():
         Cropper([Example(picture, np.array([[200.0, 100, 220, 150]]), np.ones(1))]),
         0,
     )
-    for crop in (cropper.crop() for _ in range(60)):
+    for crop in (cropper.crop(128) for _ in range(60)):
         rows, columns = np.nonzero(crop.picture[..., 0] > 170)
         if len(crop.boxes) and crop.labels[0] == 1:
             painted = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
