@@ -12,6 +12,8 @@ from retrieval.unusual.reasons import reason_for
 
 STANDS_OUT = math.log(5)
 """The surprise that scores 0.5."""
+_HIGHEST_OF_THE_OTHERS = 0.4949
+"""So that a track which does not stand out is never shown as 0.50."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +27,8 @@ class Verdict:
 
     @property
     def score(self) -> float:
-        return round(self.surprise / (self.surprise + STANDS_OUT), 4)
+        score = round(self.surprise / (self.surprise + STANDS_OUT), 4)
+        return score if self.stands_out else min(score, _HIGHEST_OF_THE_OTHERS)
 
     @property
     def stands_out(self) -> bool:

@@ -3,6 +3,7 @@ import pytest
 
 import trackgrep
 from retrieval.unusual import keeper
+from retrieval.unusual.verdicts import STANDS_OUT, Verdict
 from tests.retrieval.unusual.scene import ODD, add_hall, usual_walks
 from tests.retrieval.walks import EAST, add, bundle, walk
 
@@ -134,3 +135,8 @@ def test_tracks_without_boxes_have_no_unusual_size(sqlite_archive):
     add(sqlite_archive, usual_walks())
 
     assert sqlite_archive.unusual(aspect="size").matches == []
+
+
+@pytest.mark.parametrize(("share", "shown"), [(0.999, "0.49"), (1, "0.50")])
+def test_a_score_is_shown_as_a_half_only_if_it_stands_out(share, shown):
+    assert f"{Verdict(share * STANDS_OUT, 0, 1, []).score:.2f}" == shown
