@@ -81,9 +81,10 @@ def _downloaded(name: str) -> Path:
     except errors.HFValidationError:
         raise NotFoundError(f'no folder "{name}", and that is not the name of a model') from None
     except Exception as error:  # Its errors and those of its HTTP client share no other base.
+        doubt = "" if name == DEFAULT_MODEL else "if that is its name, "
         raise NotFoundError(
-            f'cannot download the model "{name}"; check the name or, where Hugging Face can be '
-            f"reached, run `hf download {name} --local-dir model`, and give --model model"
+            f'cannot download the model "{name}" from Hugging Face; {doubt}fetch it elsewhere with '
+            f"`hf download {name} --local-dir FOLDER`, and start trackgrep with `--model FOLDER`"
         ) from error
 
 
