@@ -13,19 +13,21 @@ from sqlalchemy import Connection
 
 from indexer.formats.reading import read_sightings
 from indexer.formats.sightings import Sightings, TrackFormat
+from indexer.formats.text import content_digest
 from indexer.linking import mend
 from indexer.run.probe import Probe
 from indexer.run.starts import start_of
 from trackcore.arrays import Pixels
 from trackcore.camera import Camera, checked_fps
 from trackcore.errors import ConflictError, InvalidInputError
-from trackcore.files import display_name, sha256_of
+from trackcore.files import display_name
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.picture import encode_jpeg
 from trackcore.footage.reader import Footage
 from trackcore.poses import STILL, Poses
 from trackcore.store import cameras, locations, poses, scans, tracks, videos
 from trackcore.store.locations import Location
+from trackcore.store.retiming import retime_anchors
 from trackcore.video import Video
 
 if TYPE_CHECKING:
@@ -47,7 +49,7 @@ class TrackSource:
 
     @classmethod
     def read(cls, path: Path, reader: TrackFormat | None) -> list[Self]:
-        location, digest = Location.of(path), sha256_of(path)
+        location, digest = Location.of(path), content_digest(path)
         return [
             cls(rows.video, f"{digest}/{rows.video}", rows, location)
             if rows.video
@@ -145,6 +147,7 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
     placed = STILL
     if settings.outlook:
         camera, placed = _settled(db, camera, settings.outlook, video)
+    retime_anchors(db, video.sha256, clock)
     video = videos.save(db, video, clock)
     if footage:
         scans.save(db, video.id, footage)
@@ -241,7 +244,9 @@ def _checked_size(
         raise InvalidInputError(
             "it does not say how large the picture is; give --size WxH, --video or --picture"
         )
-    width, height = size
+    if np.shape(size) != (2,) or np.asarray(size).dtype.kind not in "iu":
+        raise InvalidInputError(f"size is a width and a height, as (1920, 1080), not {size!r}")
+    width, height = map(int, size)
     if not (0 < width <= LARGEST_SIDE and 0 < height <= LARGEST_SIDE):
         raise InvalidInputError(f"a picture's sides are 1 to {LARGEST_SIDE}, not {width}x{height}")
     centres = (rows.boxes[:, :2] + rows.boxes[:, 2:]) / 2

@@ -40,6 +40,8 @@ class Camera:
 
 def in_utc(moment: datetime, zone: str) -> datetime:
     """A moment that names no zone is read in this one."""
+    if not isinstance(moment, datetime):
+        raise InvalidInputError(f"a time is given as a datetime, not as {moment!r}")
     if not FIRST_YEAR <= moment.year <= LAST_YEAR:
         raise InvalidInputError(f"a time lies in {FIRST_YEAR} to {LAST_YEAR}, not in {moment.year}")
     return moment.replace(tzinfo=moment.tzinfo or zoneinfo.ZoneInfo(zone)).astimezone(UTC)

@@ -20,7 +20,7 @@ from trackcore.track import Track, Trajectory
 from trackcore.video import Video
 
 _CSV_HEADER = (
-    "track,frame,x,y,left,top,right,bottom,seen,seconds,route,class,colours,"
+    "track,frame,x,y,left,top,right,bottom,seen,seconds,route,class,guessed_class,colours,"
     "picture_size,video_start,video,camera,archive_id"
 )
 
@@ -56,9 +56,11 @@ def _columns(trajectory: Trajectory, video: Video, clock: FrameClock) -> list[li
 
 
 def _appearance(track: Track, later: LaterClasses) -> list[str]:
+    """A classifier's guess has a column of its own, so that no import learns it as the truth."""
     (group,) = later.of(np.array([track.id]))
-    class_name = group.class_name if group else track.appearance.class_name
-    return [escaped(class_name or ""), " ".join(track.appearance.colours)]
+    name = escaped((group.class_name if group else track.appearance.class_name) or "")
+    is_guess = group is not None and group.source == "classifier"
+    return [*(("", name) if is_guess else (name, "")), " ".join(track.appearance.colours)]
 
 
 def write_mot(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:

@@ -19,6 +19,8 @@ _CELLS = 160
 _WINDOW = 13
 _LEAST_CORNER = 2e-5
 _CLEAR_CORNER = 3e-4
+# Flat cells mostly count against a motion, or a few things on a bare floor would decide it.
+_FEWEST_VOTERS = 0.75 * _CELLS
 _SHADING_WINDOW = 41
 _WORST_MISMATCH = 0.6
 _NOISE_LEVELS = 3
@@ -77,7 +79,8 @@ class Landmarks:
             target = cv2.warpPerspective(target, guess, (width, height), None, flags, 0, UNSHOWN)
         points, found, shown = self._followed(target)
         guess = np.eye(3) if guess is None else guess
-        return fit(points, found, shown * len(self.points), shown, guess, (width, height))
+        voters = shown * max(len(self.points), _FEWEST_VOTERS)
+        return fit(points, found, voters, shown, guess, (width, height))
 
     def _followed(self, target: Pixels) -> tuple[Floats, Floats, float]:
         """The points that are found again, where they are found, and the share that could be."""

@@ -39,6 +39,7 @@ class IndexOptions:
         since, until: leave out the videos that are known to lie wholly outside these times.
         replace: also track the videos that have imported tracks, and overwrite those.
         keep_others: leave the videos that have tracks by another detector, tracker or model.
+            By default they are left if the run names none of those three.
         dry_run: group the videos and report, but change nothing.
         stall_seconds: how long a worker may be silent before its decoder is taken to hang.
     """
@@ -55,7 +56,7 @@ class IndexOptions:
     since: datetime | None = None
     until: datetime | None = None
     replace: bool = False
-    keep_others: bool = False
+    keep_others: bool | None = None
     dry_run: bool = False
     stall_seconds: float = 300
 
@@ -81,7 +82,9 @@ class IndexOptions:
         """Whether a video that was indexed by one recipe is spared being indexed by another."""
         stored = json.loads(stored_recipe)
         chosen = "detector", "tracker", "model"
-        return self.keep_others and any(k in stored and stored[k] != recipe.get(k) for k in chosen)
+        names_none = all(getattr(self, part) is None for part in chosen)
+        differs = any(part in stored and stored[part] != recipe.get(part) for part in chosen)
+        return differs and (names_none if self.keep_others is None else self.keep_others)
 
     def patience(self, size: int) -> float:
         """The `stall_seconds` of a task that reads a whole file of so many bytes in silence."""

@@ -38,6 +38,7 @@ class Entry:
     copies: list[Location] = field(default_factory=list)
     settings: Settings | None = None
     is_camera_given: bool = False
+    is_tracked_otherwise: bool = False
 
     @property
     def path(self) -> Path:
@@ -117,7 +118,7 @@ class _Planner:
         recipe = json.loads(settings.recipe())
         recipe |= {"fps": options.fps, "ignored_areas": camera.ignored_areas}
         if known and options.keeps(known.recipe, recipe):
-            return Entry(known, camera, is_due=False)
+            return Entry(known, camera, is_due=False, is_tracked_otherwise=True)
         dated = known and known.rezoned(
             self._by_id[known.camera_id or 0].time_zone, camera.time_zone
         )

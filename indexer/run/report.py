@@ -46,6 +46,7 @@ class IndexReport:
         tracks: how many they have in all. One that crosses several counts once.
         failed: the videos that could not be, now or, unchanged, in an earlier run.
         unchanged: how many were in the archive already, here or under another name.
+        tracked_otherwise: how many of those were left because of another detector or tracker.
         outside_range: how many lie outside the times asked for.
         suspects: large files that are not readable as video, but might be footage.
         passed_over: how many other files are not video.
@@ -55,6 +56,7 @@ class IndexReport:
     tracks: int = 0
     failed: list[FileReport] = field(default_factory=list)
     unchanged: int = 0
+    tracked_otherwise: int = 0
     outside_range: int = 0
     suspects: list[str] = field(default_factory=list)
     passed_over: int = 0

@@ -100,6 +100,7 @@ class _Run:
             entry.is_due = is_in_range(entry, self._options)
             self._report.outside_range += not entry.is_due
         self._report.unchanged = len(probes) - len(due)
+        self._report.tracked_otherwise = sum(entry.is_tracked_otherwise for entry in entries)
         if self._options.dry_run:
             self._report.indexed = [
                 _reported(e.path, e.video, e.camera, None) for e in entries if e.is_due

@@ -18,8 +18,7 @@ def start_of(
     The name comes first because an export's container often carries the time of the export.
     """
     if given:
-        source = StartSource.GIVEN if given.tzinfo else StartSource.GIVEN_LOCAL
-        return in_utc(given, zone), source
+        return in_utc(given, zone), StartSource.GIVEN if given.tzinfo else StartSource.GIVEN_LOCAL
     if known and known.started_at:
         return known.started_at, known.start_source
     if named := start_in_name(probe.location.path):

@@ -13,6 +13,7 @@ from indexer.run.steps import Tracked
 from trackcore.camera import Camera
 from trackcore.errors import ConflictError
 from trackcore.store import cameras, poses, scans, tracks, videos
+from trackcore.store.retiming import retime_anchors
 from trackcore.video import State, Video
 
 
@@ -32,6 +33,7 @@ def store_tracks(db: Connection, entry: Entry, tracked: Tracked) -> tuple[Video,
         height=footage.height,
         seconds=footage.clock.seconds,
     )
+    retime_anchors(db, video.sha256, footage.clock)
     video = videos.save(db, video, footage.clock)
     scans.save(db, video.id, footage)
     poses.save(db, video.id, placement.poses)

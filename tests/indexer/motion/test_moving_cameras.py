@@ -7,6 +7,7 @@ import pytest
 from indexer import chunks
 from indexer.detect.protocol import Detections
 from indexer.motion.following import follow_camera
+from tests import painted
 from tests.filming import (
     HEIGHT,
     WIDTH,
@@ -80,6 +81,11 @@ def test_a_still_camera_is_not_taken_for_a_moving_one(tmp_path, effect, keys_apa
     _, course = follow_camera(Footage.open(video))
 
     assert (course.motion, len(course.poses), course.absences) == ("still", 0, ())
+
+
+def test_nor_is_one_that_shows_only_boxes_and_a_flickering_strip(tmp_path):
+    _, course = follow_camera(Footage.open(painted.write_video(tmp_path / "a.mp4")))
+    assert (course.motion, course.is_plain) == ("still", True)
 
 
 @pytest.mark.parametrize(
