@@ -91,6 +91,11 @@ def print_report(report: "trackgrep.IndexReport", as_json: bool) -> None:
             say(f"{file.state}: {file.file}: {file.reason}")
     for suspect in report.suspects:
         say(f"not readable: {suspect}; if it is footage, export it from its recorder as MP4 or AVI")
+    if report.tracked_otherwise:
+        say(
+            f"Left alone: {counted(report.tracked_otherwise, 'video')} with another detector, "
+            "tracker or model. To index those again, give --detector."
+        )
     is_plan = any(file.state is None for file in report.indexed)
     tracks = counted(report.tracks, "track")
     counts = {

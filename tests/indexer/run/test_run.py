@@ -60,6 +60,14 @@ def test_indexing_again_writes_nothing_and_other_settings_replace_the_tracks(arc
         archive.track(1)
 
 
+def test_a_run_that_names_no_part_spares_the_tracks_of_another(cli, sqlite_archive, folder):
+    index(sqlite_archive, record(folder / "a.mp4"), tracker="nsa")
+
+    assert "Left alone: 1 video" in cli("index", folder).err
+    assert sqlite_archive.track(1)
+    assert len(index(sqlite_archive, folder, detector="background").indexed) == 1
+
+
 def test_a_file_indexed_alone_learns_from_its_camera_s_other_videos(sqlite_archive, folder):
     class Counting:
         def detect(self, frames, scene):
