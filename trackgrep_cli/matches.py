@@ -25,11 +25,15 @@ def print_matches(
         "time": [local_time(match.started_at, zones[match.camera]) for match in matches],
         "source id": [match.source_id for match in matches],
         "route": [match.route for match in matches],
-        "class": [match.class_name for match in matches],
+        "class": [_class_of(match) for match in matches],
         "colours": [" ".join(match.colours) for match in matches],
     }
     shown = {name: cells for name, cells in (columns | more_columns).items() if any(cells)}
     print_table(list(shown), zip(*shown.values(), strict=True))
+
+
+def _class_of(match: trackgrep.Match) -> str | None:
+    return f"{match.class_name}?" if match.class_source == "classifier" else match.class_name
 
 
 def say_what_was_missed(searched: trackgrep.Searched, filters: Fields) -> None:

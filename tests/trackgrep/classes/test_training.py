@@ -52,6 +52,14 @@ def classes(archive, **filters):
 TRAINED = [[(name, "label")] * 3 + [(name, "classifier")] for name in ("person", "cart")]
 
 
+def test_a_guess_that_is_exported_does_not_come_back_as_the_truth(labelled, tmp_path):
+    labelled.classes.train()
+    labelled.export(table := tmp_path / "export.csv")
+
+    assert labelled.classes.import_labels(table) == 6
+    assert classes(labelled) == TRAINED
+
+
 def test_training_classifies_the_rest_and_never_overrules_a_person(labelled):
     shares = []
     report = labelled.classes.train(on_progress=shares.append)
