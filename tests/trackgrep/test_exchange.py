@@ -1,6 +1,7 @@
 """Importing and exporting through the Python interface."""
 
 import csv
+import gzip
 import io
 from datetime import UTC, datetime
 
@@ -39,6 +40,23 @@ def test_a_table_becomes_tracks_in_fractions_and_seconds(archive, table):
         [1.5, 3.5],
     )
     np.testing.assert_allclose(track.trajectory.path, [(0.1, 0.1), (0.5, 0.3)])
+
+
+def test_a_gzipped_copy_adds_nothing(sqlite_archive, table):
+    (packed := table.with_name("t.csv.gz")).write_bytes(gzip.compress(table.read_bytes()))
+
+    imported = sqlite_archive.import_tracks([table, packed], "gate", size=(100, 100))
+
+    assert [one.added for one in imported] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("facts", "message"),
+    [({"size": "100x100"}, "a width and a height"), ({"start": "2026-03-02"}, "as a datetime")],
+)
+def test_facts_that_are_given_as_text_are_refused_by_name(sqlite_archive, table, facts, message):
+    with pytest.raises(trackgrep.InvalidInputError, match=message):
+        sqlite_archive.import_tracks(table, "gate", **{"size": (100, 100)} | facts)
 
 
 def test_importing_twice_adds_nothing_and_a_change_needs_replace(archive, table):
