@@ -14,7 +14,7 @@ def run() -> None:
     try:
         from trackgrep_cli.main import main
 
-        main()
+        main(sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     finally:

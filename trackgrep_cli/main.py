@@ -2,53 +2,48 @@
 
 import io
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import trackgrep
-from trackgrep_cli import (
-    camera,
-    classes,
-    clip,
-    count,
-    demo,
-    evaluate_search,
-    evaluate_tracks,
-    exchange,
-    fetch,
-    index,
-    places,
-    preview,
-    routes,
-    search,
-    serve,
-    status,
-    train_classifier,
-    train_detector,
-    unusual,
-)
 from trackgrep_cli.output import say
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_MODULES = (
+    *("demo", "index", "search", "unusual", "serve", "clip", "count", "preview", "exchange"),
+    *("status", "camera", "classes", "places", "routes", "fetch"),
 )
-_EVERYDAY = (demo, index, search, unusual, serve, clip, count, preview, exchange, status)
-for module in (*_EVERYDAY, camera, classes, places, routes, fetch):
-    app.add_typer(module.commands)
 _GROUPS = {
-    "train": ("Train a classifier or a detector for a camera.", train_classifier, train_detector),
-    "evaluate": ("Score tracks or searches against the truth.", evaluate_tracks, evaluate_search),
+    "train": ("Train a classifier or a detector for a camera.", "classifier", "detector"),
+    "evaluate": ("Score tracks or searches against the truth.", "tracks", "search"),
 }
-for name, (purpose, *members) in _GROUPS.items():
-    group = typer.Typer(no_args_is_help=True, help=purpose)
-    for module in members:
-        group.add_typer(module.commands)
-    app.add_typer(group, name=name)
+
+
+def application(command: str | None = None) -> typer.Typer:
+    """With every command or, to start sooner, with only the module that is named for this one."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_trackgrep)
+    if command in _MODULES:
+        return _with_modules(app, [command])
+    _with_modules(app, _MODULES)
+    for name, (purpose, *members) in _GROUPS.items():
+        group = typer.Typer(no_args_is_help=True, help=purpose)
+        app.add_typer(_with_modules(group, [f"{name}_{each}" for each in members]), name=name)
+    return app
+
+
+def _with_modules(app: typer.Typer, names: Iterable[str]) -> typer.Typer:
+    for name in names:
+        app.add_typer(import_module(f"trackgrep_cli.{name}").commands)
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -59,7 +54,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _trackgrep(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
@@ -68,12 +62,12 @@ def _trackgrep(
     """Search recorded video by the path that something took. Start with `trackgrep demo`."""
 
 
-def main(arguments: list[str] | None = None) -> None:
+def main(arguments: list[str]) -> None:
     """Exits with 0 when done, 1 if some or all of the work failed, and 2 on wrong usage."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would give a pipe its local code page.
     try:
-        app(arguments, prog_name="trackgrep")
+        application(next(iter(arguments), None))(arguments, prog_name="trackgrep")
     except trackgrep.TrackgrepError as error:
         say(f"error: {error}")
         sys.exit(2 if isinstance(error, trackgrep.InvalidInputError) else 1)

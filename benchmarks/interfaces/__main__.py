@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 import trackgrep
 from benchmarks.interfaces import station
-from benchmarks.interfaces.features import FEATURES, Feature, Trial, Ways
+from benchmarks.interfaces.features import FEATURES, SKETCH, Feature, Trial, Ways
 from benchmarks.serving import COMMAND, Server, serving
 
 DAYS = (2, 200)
@@ -54,6 +54,7 @@ def measure(folder: Path, features: Sequence[Feature]) -> Timings:
         archive.prepare_search()
         timings = _start_up(folder)
         with serving(folder, folder.parent / "footage") as server:
+            print_http_overhead(archive, server)
             for feature in features:
                 for interface in INTERFACES:
                     if seconds := _trials(feature, interface, archive, server):
@@ -65,6 +66,17 @@ def measure(folder: Path, features: Sequence[Feature]) -> Timings:
                             file=sys.stderr,
                         )
     return timings
+
+
+def print_http_overhead(archive: trackgrep.Archive, server: Server) -> None:
+    """Both ways have seen each sketch before."""
+    added = []
+    for number in range(SKETCH.trials):
+        ways = SKETCH.ways(Trial(archive, server, number))
+        *_, python, http = map(_timed, [ways.python, ways.http] * 2)
+        added.append(http - python)
+    tracks = archive.status().tracks
+    print(f"HTTP adds {_ms(median(added))} ms to a warm search of {tracks:,} tracks.\n")
 
 
 def print_table(features: Sequence[Feature], small: Timings, large: Timings) -> None:

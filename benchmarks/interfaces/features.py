@@ -185,9 +185,10 @@ def _uncached(trial: Trial) -> int:
     return trial.track
 
 
+SKETCH = _search("a sketch", reads_all=False, trials=50, sketch=True)
 FEATURES = (
     Feature("status", _status),
-    _search("a sketch", reads_all=False, trials=50, sketch=True),
+    SKETCH,
     _search("like a track", reads_all=False, like_track=7),
     _search("a sketch, exact", sketch=True, exact=True),
     _search("a sketch, anywhere", sketch=True, anywhere=True),

@@ -1,7 +1,7 @@
 """Writing tracks for other tools."""
 
 import csv
-import itertools
+import io
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import TextIO
@@ -27,8 +27,7 @@ _CSV_HEADER = (
 
 def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
     """One row for each stored point, in the pixels and frame numbers of its video."""
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(_CSV_HEADER.split(","))
+    out.write(f"{_CSV_HEADER}\n")
     names, later_classes = [video.name for video in chosen], cache(partial(LaterClasses.read, db))
     for video in chosen:
         assert video.camera_id is not None
@@ -44,7 +43,15 @@ def write_csv(db: Connection, chosen: Sequence[Video], out: TextIO) -> None:
             looks = _appearance(track, later_classes(camera.id))
             labels = [escaped(track.route or ""), *looks, *source, track.id]
             columns = _columns(placed.in_frame(track.segment_in(video.id).trajectory), video, clock)
-            writer.writerows(zip(itertools.repeat(label), *columns, *map(itertools.repeat, labels)))
+            # Only the numbers change from row to row, and they need no quoting.
+            before, after = _cells([label]), _cells(labels)
+            rows = zip(*(map(str, column) for column in columns), strict=True)
+            out.write("".join([f"{before},{','.join(row)},{after}\n" for row in rows]))
+
+
+def _cells(values: Sequence[object]) -> str:
+    csv.writer(line := io.StringIO(), lineterminator="\r\n").writerow(values)
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _columns(trajectory: Trajectory, video: Video, clock: FrameClock) -> list[list[float]]:

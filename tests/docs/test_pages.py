@@ -15,7 +15,7 @@ import trackgrep
 from tests.docs.manual import PAGES, ROOT, blocks
 from tests.recordings import record
 from trackgrep.demo import recordings
-from trackgrep_cli.main import app
+from trackgrep_cli.main import application
 
 TESTED_APART = {"api.md", "deployment.md"}
 ON_THE_DEMO = {"classes.md", "searching.md", "unusual.md"}
@@ -106,7 +106,7 @@ def test_the_benchmarks_that_it_names_exist():
 
 def test_it_names_every_command_and_option():
     manual = whole_manual()
-    commands = dict(leaves(typer.main.get_command(app)))
+    commands = dict(leaves(typer.main.get_command(application())))
     options = {
         (*option.secondary_opts, *option.opts)
         for command in commands.values()
