@@ -106,10 +106,22 @@ class Placement:
     def moved(self, trajectory: Trajectory) -> Trajectory:
         return Poses.of([0.0], [self.transform]).on_picture(trajectory)
 
+    def stretches(self, trajectory: Trajectory) -> list[Trajectory]:
+        """The parts of it that lie on the picture. A search would take the rest for its edge."""
+        moved = self.moved(trajectory)
+        if moved is trajectory:
+            return [moved]
+        touches = ((moved.boxes[:, 2:] > 0) & (moved.boxes[:, :2] < 1)).all(axis=1)
+        ends = np.flatnonzero(np.diff(touches, prepend=False, append=False)).reshape(-1, 2)
+        return [moved[start:end] for start, end in ends if moved.seen[start:end].sum() > 1]
+
     def shortcoming(self) -> str | None:
         if self.share >= _FULL_SHARE:
             return None
-        return f"{1 - self.share:.0%} of what it shows lies beyond the edge of the camera's picture"
+        return (
+            f"{1 - self.share:.0%} of what it shows lies beyond the camera's picture, where paths "
+            "are left out; index it with a new --camera, and merge the old one into that"
+        )
 
 
 def settle(db: Connection, camera: Camera, outlook: Outlook, sha256: str) -> Placement | None:

@@ -46,14 +46,12 @@ def _transform(db: Connection, old: Camera, camera: Camera) -> Floats:
 
 def _move(db: Connection, video: Video, old: Camera, placement: Placement) -> None:
     camera = placement.camera
+    # Imported tracks cannot be made again, so they are kept whole.
+    parts = (lambda whole: [placement.moved(whole)]) if video.imported else placement.stretches
     own = [
-        tracks.NewTrack(
-            placement.moved(track.segment_in(video.id).trajectory),
-            track.source_id,
-            track.route,
-            track.appearance,
-        )
+        tracks.NewTrack(part, track.source_id, track.route, track.appearance)
         for track in tracks.of_video(db, video.id)
+        for part in parts(track.segment_in(video.id).trajectory)
     ]
     rezoned = video.rezoned(old.time_zone, camera.time_zone)
     moved = videos.save(db, replace(rezoned, camera_id=camera.id))

@@ -40,6 +40,7 @@ class CameraStatus:
     width: int
     height: int
     has_picture: bool
+    is_panorama: bool
     time_zone: str
     clock_offset_seconds: float
     ignored_areas: tuple[Area, ...]
@@ -106,6 +107,7 @@ def _camera(camera: Camera, videos: list[Row[Any]], tracks: int, has_picture: bo
         width=camera.width,
         height=camera.height,
         has_picture=has_picture,
+        is_panorama=camera.is_panorama,
         time_zone=camera.time_zone,
         clock_offset_seconds=camera.clock_offset_seconds,
         ignored_areas=camera.ignored_areas,

@@ -89,6 +89,8 @@ def print_report(report: "trackgrep.IndexReport", as_json: bool) -> None:
     for file in [*report.indexed, *report.failed]:
         if file.reason:
             say(f"{file.state}: {file.file}: {file.reason}")
+    for camera in dict.fromkeys(file.camera for file in report.indexed if file.on_panorama):
+        say(f'The camera "{camera}" turns or zooms, so its picture is a panorama.')
     for suspect in report.suspects:
         say(f"not readable: {suspect}; if it is footage, export it from its recorder as MP4 or AVI")
     if report.tracked_otherwise:

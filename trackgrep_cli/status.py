@@ -30,7 +30,12 @@ def _print_tables(found: "trackgrep.Status") -> None:
         print_table(
             ["camera", "videos", "length", "tracks", "from", "to", "time zone"],
             [
-                [c.name, c.videos, clock_time(c.hours * 3600), c.tracks]
+                [
+                    c.name + " (panorama)" * c.is_panorama,
+                    c.videos,
+                    clock_time(c.hours * 3600),
+                    c.tracks,
+                ]
                 + [local_time(moment, c.time_zone) for moment in (c.first, c.last)]
                 + [c.time_zone]
                 for c in found.cameras

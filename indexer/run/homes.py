@@ -46,8 +46,9 @@ def placed_tracks(tracked: Tracked, placement: Placement) -> Iterator[NewTrack]:
     is_unscreened = camera.is_panorama or outlook.course.motion == Motion.PANNING
     areas, seconds = camera.ignored_areas if is_unscreened else (), outlook.footage.clock.seconds
     for track in tracked.tracks:
-        if kept := screened(placement.moved(track.trajectory), areas, camera.aspect, seconds):
-            yield replace(track, trajectory=kept)
+        for stretch in placement.stretches(track.trajectory):
+            if kept := screened(stretch, areas, camera.aspect, seconds):
+                yield replace(track, trajectory=kept)
 
 
 def _candidates(db: Connection, entry: Entry, outlook: Outlook) -> Iterator[Camera]:

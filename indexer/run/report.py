@@ -29,6 +29,7 @@ class FileReport:
     state: State | None
     reason: str | None = None
     camera: str | None = None
+    on_panorama: bool = False
     video_id: int | None = None
     tracks: int = 0
     seconds: float = 0.0

@@ -236,6 +236,7 @@ def _reported(path: Path, video: Video, camera: Camera, track_count: int | None)
         state=None if track_count is None else video.state,
         reason=video.reason,
         camera=camera.name,
+        on_panorama=camera.is_panorama,
         video_id=video.id or None,
         tracks=track_count or 0,
         seconds=video.seconds,

@@ -99,6 +99,24 @@ def test_merging_and_splitting_keep_paths_in_place(panned, films):
     assert_exported(panned, films["west"], PAN_BACK, WEST)
 
 
+def test_what_moves_beyond_the_picture_is_not_found_at_its_edge(sqlite_archive, films, tmp_path):
+    walk = Walk(0.2, 3.8, (370, 250), (560, 250))
+    wider = film(tmp_path / "wider.mp4", panning((0, 350), (2, 380), (4, 470)), [walk], 4)
+    sqlite_archive.index(films["parked"], camera="gate", workers=0)
+
+    (report,) = sqlite_archive.index(wider, camera="gate", workers=0).indexed
+
+    assert "with a new --camera" in report.reason
+    edge = [(0.97, 0), (1, 0), (1, 1), (0.97, 1)]
+    assert len(sqlite_archive.search(area=edge).matches) == 1
+    assert sqlite_archive.search(area=edge, dwell_seconds=1).matches == []
+
+
+def test_the_commands_say_that_a_camera_has_a_panorama(cli, films):
+    assert "is a panorama" in cli("index", films["west"], "--camera", "yard", "--workers", 0).err
+    assert "yard (panorama)" in cli("status").out
+
+
 def test_ignored_areas_lie_on_the_panorama(panned, films):
     panned.cameras.update(ignored_areas=[[(0, 0), (0.6, 0), (0.6, 1), (0, 1)]])
 
