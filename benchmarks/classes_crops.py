@@ -15,7 +15,6 @@ from scipy.spatial import KDTree
 
 from indexer import planes
 from indexer.appearance.cutouts import cut_out, unlike_scenery
-from indexer.boxes import covered_shares, extents, in_diagonals
 from indexer.detect.protocol import Detections
 from indexer.keyframes import evenly
 from indexer.survey import ANALYSED_PIXELS
@@ -24,6 +23,7 @@ from trackcore.arrays import Floats, Ints, Pixels
 from trackcore.footage.frame import Frame
 from trackcore.footage.picture import read_picture
 from trackcore.footage.reader import Footage
+from trackcore.maths.boxes import covered_shares, extents, in_diagonals
 
 PEOPLE = (
     "pets/PETS09-S2L1.avi",

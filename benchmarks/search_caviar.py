@@ -24,8 +24,8 @@ from scipy.spatial.distance import cdist
 import trackgrep
 from benchmarks.search_sets import data_folder, evenly, freehand
 from indexer.box_rows import BoxRows
-from indexer.boxes import overlaps
 from indexer.track import TRACKERS
+from trackcore.maths.boxes import overlaps
 from trackcore.maths.paths import diagonal_scale
 from trackcore.store import videos
 

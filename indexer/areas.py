@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from indexer.boxes import centres
 from indexer.travel import travels
 from trackcore.arrays import Flags, Floats, Pixels
 from trackcore.camera import Area
+from trackcore.maths.boxes import centres
 from trackcore.track import Trajectory
 
 

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.boxes import areas
 from indexer.formats.mot import Mot
 from indexer.formats.reading import read_sightings
 from trackcore.arrays import Flags, Floats, Ints
 from trackcore.errors import InvalidInputError
+from trackcore.maths.boxes import areas
 from trackcore.store import poses, tracks, videos
 from trackcore.video import Video
 
@@ -28,7 +28,8 @@ class BoxRows:
     def of_video(cls, db: Connection, video: Video) -> Self:
         """A row for every frame that each of its tracks spans, in the pixels of that frame."""
         clock, placed = videos.clock(db, video.id), poses.of_video(db, video.id)
-        frames, ids, boxes = [np.empty(0, int)], [np.empty(0, int)], [np.empty((0, 4))]
+        frames, ids = [np.empty(0, int)], [np.empty(0, int)]
+        boxes: list[Floats] = [np.empty((0, 4))]
         for track in tracks.of_video(db, video.id):
             trajectory = track.segment_in(video.id).trajectory
             frames.append(clock.frames_between(trajectory.times[0], trajectory.times[-1]))

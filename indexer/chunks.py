@@ -13,7 +13,6 @@ from indexer import keyframes
 from indexer.appearance.glimpses import Onlooker
 from indexer.appearance.owners import checked_classes, voted_classes
 from indexer.areas import outside
-from indexer.boxes import centres
 from indexer.detect.protocol import Detections, Detector, Scene
 from indexer.motion.course import Course
 from indexer.motion.layout import Motion
@@ -29,6 +28,7 @@ from trackcore.errors import InvalidInputError
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.frame import Frame
 from trackcore.footage.reader import Footage
+from trackcore.maths.boxes import centres
 from trackcore.track import Trajectory
 
 CHUNK_SECONDS = 300.0

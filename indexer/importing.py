@@ -135,6 +135,8 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
     if same := next((v for v in earlier if replace(v, id=0, name=video.name) == video), None):
         count = tracks.count_in_video(db, same.id)
         return Imported(same.id, same.name, camera.name, count, False, fps_assumed)
+    if rows.exported_as and not footage:
+        _refuse_return(db, camera, rows, earlier)
     for old in earlier:
         if not settings.replace:
             raise ConflictError(
@@ -159,6 +161,17 @@ def import_source(db: Connection, source: TrackSource, settings: ImportSettings)
     added = tracks.replace(db, camera, video.id, new)
     mend(db, camera, video)
     return Imported(video.id, video.name, camera.name, len(added), True, fps_assumed)
+
+
+def _refuse_return(db: Connection, camera: Camera, rows: Sightings, replaced: list[Video]) -> None:
+    """An export that goes back into its camera would have each walk found twice."""
+    for old in videos.every(db, camera.id):
+        has_its_name = rows.exported_as in (old.name, f"{old.name} ({old.id})")
+        if has_its_name and camera.true_time(old.started_at) == rows.start and old not in replaced:
+            raise ConflictError(
+                f'it was exported from "{old.name}", which this camera has; import it into another '
+                "camera, or give --video to have it replace that video's tracks"
+            )
 
 
 def _settled(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexer.boxes import centres, in_diagonals, overlaps, sizes
 from indexer.chunks import OVERLAP_SECONDS, Chunk, ChunkTracks
 from indexer.motion.course import Course
 from indexer.track.matching import best_pairs
 from indexer.travel import seconds_at_rest, travels
+from trackcore.maths.boxes import centres, in_diagonals, overlaps, sizes
 from trackcore.maths.ranges import ranges
 from trackcore.track import Trajectory
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexer.boxes import centres, in_diagonals, sizes
 from trackcore.arrays import Ints
 from trackcore.footage.packets import HIDDEN
 from trackcore.footage.reader import Footage
+from trackcore.maths.boxes import centres, in_diagonals, sizes
 from trackcore.track import Trajectory
 
 USUAL_SECONDS = 0.2

@@ -8,10 +8,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from indexer.box_rows import BoxRows
-from indexer.boxes import centres, extents, overlaps
 from trackcore.arrays import Floats, Ints
 from trackcore.errors import InvalidInputError, missing_extra
-from trackcore.track import foot_points
+from trackcore.maths.boxes import centres, extents, foot_points, overlaps
 
 _TOUCHING = 0.1
 _FOLLOWED_SHARE = 0.8

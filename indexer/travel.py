@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from indexer.boxes import centres, extents, in_diagonals, sizes
 from trackcore.arrays import Floats
+from trackcore.maths.boxes import centres, extents, in_diagonals, sizes
 from trackcore.track import Trajectory
 
 _LEAST_SIGHTINGS = 3

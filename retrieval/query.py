@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     TypeAdapter,
     ValidatorFunctionWrapHandler,
@@ -23,8 +24,13 @@ MOST_MARKS = 200
 MOST_PLACES = 50
 MOST_CLASSES = 100
 
-Way = Literal["left_to_right", "right_to_left"]
+_ALSO_HYPHENATED = BeforeValidator(lambda way: way.replace("-", "_") if type(way) is str else way)
+
+Way = Annotated[Literal["left_to_right", "right_to_left"], _ALSO_HYPHENATED]
 """Across a line, as seen on the picture by someone who looks from its first point to its second."""
+Crossing = Annotated[
+    Literal["either", "left_to_right", "right_to_left", "wrong_way"], _ALSO_HYPHENATED
+]
 
 
 def _drawn_or_named(figure: Any) -> WrapValidator:
@@ -180,7 +186,7 @@ class Query(Filters):
     line: LineOrName | None = Field(
         default=None, description="Crossed this line: ends, or a saved name."
     )
-    crossing: Literal["either", "left_to_right", "right_to_left", "wrong_way"] = Field(
+    crossing: Crossing = Field(
         default="either",
         description="Which way across `line`, looking from its first point to its second. "
         "`wrong_way` is against a saved line's permitted direction.",

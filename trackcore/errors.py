@@ -31,5 +31,6 @@ class InaccessibleError(FootageError):
 
 def missing_extra(feature: str, extra: str) -> TrackgrepError:
     return TrackgrepError(
-        f'{feature} needs the "{extra}" extra; in trackgrep\'s folder, run pip install ".[{extra}]"'
+        f'{feature} needs the "{extra}" extra; install trackgrep again with it, as in '
+        f'pip install ".[{extra}]", with its folder or its wheel for the dot'
     )

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from trackcore.arrays import Floats
-from trackcore.track import Trajectory, foot_points
+from trackcore.maths.boxes import extents, foot_points
+from trackcore.track import Trajectory
 
 # What lies behind the camera is put far outside the picture, on its own side.
 _LEAST_DEPTH = 1e-3
@@ -25,13 +26,13 @@ def carried_boxes(transforms: Floats, boxes: Floats) -> Floats:
     Unlike boxes drawn around the corners, they come back unchanged by `returned_boxes`.
     """
     feet = foot_points(boxes)
-    return _standing(carried(transforms, feet), _extents(boxes) * _scales(transforms, feet))
+    return _standing(carried(transforms, feet), extents(boxes) * _scales(transforms, feet))
 
 
 def returned_boxes(transforms: Floats, boxes: Floats) -> Floats:
     """The inverse of `carried_boxes`."""
     feet = carried(np.linalg.inv(transforms), foot_points(boxes))
-    return _standing(feet, _extents(boxes) / _scales(transforms, feet))
+    return _standing(feet, extents(boxes) / _scales(transforms, feet))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -105,9 +106,5 @@ def _scales(transforms: Floats, points: Floats) -> Floats:
     return np.maximum(np.abs(slopes), _LEAST_DEPTH)
 
 
-def _extents(boxes: Floats) -> Floats:
-    return boxes[:, 2:] - boxes[:, :2]
-
-
-def _standing(feet: Floats, extents: Floats) -> Floats:
-    return np.hstack([feet - extents * (0.5, 1), feet + extents * (0.5, 0)])
+def _standing(feet: Floats, sides: Floats) -> Floats:
+    return np.hstack([feet - sides * (0.5, 1), feet + sides * (0.5, 0)])

@@ -8,6 +8,7 @@ import numpy as np
 
 from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.arrays import Flags, Floats
+from trackcore.maths.boxes import foot_points
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -119,11 +120,6 @@ class Track:
                 advancing.append(segment)
                 reached = end
         return advancing
-
-
-def foot_points(boxes: Floats) -> Floats:
-    """(n, 2) the bottom centre of each box."""
-    return np.column_stack(((boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]))
 
 
 def parts_between(handovers: Sequence[tuple[int, float]], start: float, end: float) -> list[Part]:

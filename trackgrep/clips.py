@@ -37,6 +37,7 @@ MOST_ENCODES = 4
 _WAIT_TO_ENCODE_SECONDS = 20
 _SCANS_IN_MEMORY = 16
 _STREAM_PIXELS = 1280 * 720
+_MP4_SUFFIXES = ("", ".mp4", ".m4v", ".mov")
 _BLANK_COLOUR = (38, 44, 56)
 
 
@@ -72,6 +73,8 @@ class Clips:
         if output is None:
             return self.clip(reel, overlay=overlay)
         path = writable(self._store, output)
+        if path.suffix.lower() not in _MP4_SUFFIXES:
+            raise InvalidInputError(f"a clip is an MP4 file, so name it .mp4, not {path.suffix}")
         self._encode(path, reel, self._footages(reel), overlay)
         return path
 

@@ -63,12 +63,13 @@ def _fields(
     ] = None,
 ) -> Fields:
     hours = _pair(time_of_day, "--time-of-day", "22:00-06:00")
+    span = _pair(seconds, "--seconds", "60-90")
     fields = {
         "since": parse_moment(since, "--since"),
         "until": parse_moment(until, "--until"),
         "time_of_day": hours and [_hour(text) for text in hours],
         "video": video,
-        "seconds": _pair(seconds, "--seconds", "60-90"),
+        "seconds": [_seconds(text) for text in span] if span else None,
         "min_speed": min_speed,
         "max_speed": max_speed,
         "min_size": min_size,
@@ -104,6 +105,13 @@ def _pair(text: str | None, option: str, example: str) -> list[str] | None:
     if len(ends := re.split(r"[-–]", text)) != 2:
         raise trackgrep.InvalidInputError(f'{option}: "{text}" is not a range such as {example}')
     return [end.strip() for end in ends]
+
+
+def _seconds(text: str) -> float:
+    """From 90, or from 1:30.0 as results print it."""
+    if not re.fullmatch(r"(\d+:){0,2}\d*\.?\d+", text):
+        raise trackgrep.InvalidInputError(f'--seconds: "{text}" is not a time such as 90 or 1:30')
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
 
 
 def _hour(text: str) -> str:

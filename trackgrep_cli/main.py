@@ -28,7 +28,11 @@ def application(command: str | None = None) -> typer.Typer:
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={
+            "help_option_names": ["-h", "--help"],
+            # So that a value may be spelt as the API spells it.
+            "token_normalize_func": lambda word: word.replace("_", "-"),
+        },
     )
     app.callback()(_trackgrep)
     if command in _MODULES:

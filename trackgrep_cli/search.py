@@ -150,7 +150,7 @@ def print_result(result: trackgrep.SearchResult, zones: dict[str, str], has_sket
     elif result.total is None:
         print(f"The first {kind}es (--exact counts them all):")
     else:
-        shown = "" if len(close) == result.total else f", of which {len(close):,} are shown"
+        shown = "" if len(close) == result.total else f", with {len(close):,} shown"
         print(f"{result.total:,} {kind}{'es' if result.total > 1 else ''}{shown}:")
     if close:
         print_matches(close, zones, has_sketch)

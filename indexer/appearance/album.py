@@ -12,9 +12,9 @@ from indexer.appearance.colours import colour_shares, main_colours
 from indexer.appearance.cutouts import cut_out, in_lab, own_pixels
 from indexer.appearance.owners import rows_by_owner
 from indexer.appearance.tint import is_in_colour, tint_of
-from indexer.boxes import extents, in_diagonals
 from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.arrays import Floats, Pixels
+from trackcore.maths.boxes import extents, in_diagonals
 from trackcore.maths.kernel import kernel
 from trackcore.track import Trajectory
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexer.boxes import overlaps
 from indexer.detect.protocol import Detections
 from trackcore.appearance import checked_class
 from trackcore.arrays import Floats, Ints
 from trackcore.errors import InvalidInputError
+from trackcore.maths.boxes import overlaps
 from trackcore.track import Trajectory
 
 _LEAST_OVERLAP = 0.3

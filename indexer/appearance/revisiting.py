@@ -9,13 +9,13 @@ from indexer import planes
 from indexer.appearance.album import GLIMPSES_A_TRACK, Album
 from indexer.appearance.cutouts import unlike_scenery
 from indexer.appearance.glimpses import GLIMPSE_SECONDS
-from indexer.boxes import areas
 from indexer.keyframes import evenly
 from indexer.survey import ANALYSED_PIXELS, decoded, key_frames
 from trackcore.appearance import Appearance
 from trackcore.arrays import Ints, Pixels
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.reader import Footage
+from trackcore.maths.boxes import areas
 from trackcore.store.tracks import NewTrack
 from trackcore.track import Trajectory
 

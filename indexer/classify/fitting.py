@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from indexer.appearance.features import WEIGHTS
 from indexer.classify import CLASSIFIERS
@@ -26,7 +27,9 @@ class Fitted:
         self._spread = np.maximum(features.std(axis=0), _LEAST_SPREAD)
         self._class_count = classes.max() + 1
         self._classifier = copy.deepcopy(classifier)
-        self._classifier.fit(self._scaled(features), classes)
+        # The matrices are small, and threads that spin on a busy machine take many times longer.
+        with threadpool_limits(1):
+            self._classifier.fit(self._scaled(features), classes)
 
     def predict(self, features: Floats) -> Ints:
         found = np.asarray(self._classifier.predict(self._scaled(features)))

@@ -8,8 +8,8 @@ from typing import Self
 import cv2
 import numpy as np
 
-from indexer.boxes import covered_shares, gaps
 from trackcore.arrays import Flags, Floats, Ints, Pixels
+from trackcore.maths.boxes import covered_shares, gaps
 
 SOLID = 0.87
 """A vehicle fills at least this share of its convex hull. People in groups fill less."""

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from indexer import planes
-from indexer.boxes import areas, covered_shares, extents
 from indexer.detect.protocol import Detections, Scene
 from indexer.neural.attention import Changes, Windows, shown_whole
 from indexer.neural.continuity import NONE, predecessors, steadied
@@ -18,6 +17,7 @@ from indexer.neural.reporting import as_detections
 from indexer.neural.weights import Weights
 from trackcore.arrays import Flags, Floats, Pixels
 from trackcore.footage.frame import Frame
+from trackcore.maths.boxes import areas, covered_shares, extents
 
 Find = Callable[[Sequence[Pixels]], list[Findings]]
 

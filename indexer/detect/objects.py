@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from indexer.boxes import areas, around, centres, covered_shares, extents, gaps, sizes
 from indexer.detect.template import Template
 from trackcore.arrays import Floats, Pixels
+from trackcore.maths.boxes import areas, around, centres, covered_shares, extents, gaps, sizes
 
 _KNOWN_SECONDS = 0.5
 _SETTLED_SECONDS = 1.0

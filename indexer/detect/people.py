@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from indexer.boxes import areas, covered_shares, extents
 from indexer.detect.blobs import SOLID, Blobs
 from indexer.detect.silhouette import Box, Canvas
 from indexer.detect.stature import Stature
 from trackcore.arrays import Flags, Floats, Pixels
+from trackcore.maths.boxes import areas, covered_shares, extents
 
 # Someone who was there a moment ago needs less evidence than a newcomer.
 _NEWCOMER_QUALITY = 0.17

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.boxes import centres, extents
 from indexer.detect.blobs import Blobs
 from trackcore.arrays import Flags, Floats
+from trackcore.maths.boxes import centres, extents
 
 _SLIMNESS = 0.2, 0.6
 # A stride, a bag or a companion only ever widens a blob.

@@ -50,6 +50,7 @@ class Sightings:
         size, fps, start: the picture's width and height, the frame rate and the time of the first
             frame, where the file gives them.
         ids_span_videos: whether an id means the same object in each of the file's videos.
+        exported_as: the video's name in the archive that the file was exported from.
     """
 
     frames: Ints
@@ -65,6 +66,7 @@ class Sightings:
     fps: float | None = None
     start: datetime | None = None
     ids_span_videos: bool = False
+    exported_as: str | None = None
 
     def tracks(self, size: tuple[int, int], clock: FrameClock) -> Iterator[NewTrack]:
         """The rows gathered by id, in picture fractions and seconds."""

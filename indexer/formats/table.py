@@ -101,6 +101,7 @@ class _Reading:
         first: int,
         video: str | None,
     ) -> Sightings:
+        is_export = "archive_id" in self._columns
         return Sightings(
             frames=table["frame"],
             boxes=table["box"],
@@ -113,7 +114,8 @@ class _Reading:
             video=video,
             size=_fact(labels, "picture_size", _size, "1920x1080"),
             start=_fact(labels, "video_start", datetime.fromisoformat, "2026-03-02T09:00:00Z"),
-            ids_span_videos="archive_id" in self._columns,
+            ids_span_videos=is_export,
+            exported_as=_fact(labels, "video", str, "a.mp4") if is_export else None,
         )
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from indexer import planes
 from indexer.areas import mask_of
-from indexer.boxes import around, centres, extents
 from indexer.detect.protocol import Scene
 from trackcore.arrays import Flags, Floats, Pixels
+from trackcore.maths.boxes import around, centres, extents
 
 _LEAST_CHANGE = 12
 _NOISE_MULTIPLE = 5

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from indexer.boxes import around, centres, extents
 from indexer.neural.findings import Findings
 from trackcore.arrays import Ints
+from trackcore.maths.boxes import around, centres, extents
 
 NONE = -1
 

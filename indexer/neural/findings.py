@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.boxes import extents, overlaps
 from trackcore.arrays import Flags, Floats, Ints
+from trackcore.maths.boxes import extents, overlaps
 
 
 @dataclass(frozen=True, slots=True, eq=False)

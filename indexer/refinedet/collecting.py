@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.boxes import extents, sizes
 from indexer.keyframes import evenly
 from indexer.refinedet.design import MOST_PIXELS, size_for
 from indexer.refinedet.examples import DOUBTFUL, Example
@@ -17,6 +16,7 @@ from trackcore.camera import Camera
 from trackcore.errors import ConflictError
 from trackcore.footage.clock import FrameClock
 from trackcore.footage.reader import Footage
+from trackcore.maths.boxes import extents, sizes
 from trackcore.store import labels, locations, poses, tracks, videos
 from trackcore.track import Trajectory
 from trackcore.video import Video

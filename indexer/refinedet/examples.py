@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from indexer.boxes import centres, extents, shared_areas
 from trackcore.arrays import Floats, Ints, Pixels
+from trackcore.maths.boxes import centres, extents, shared_areas
 
 DOUBTFUL, BACKGROUND = -1, 0
 

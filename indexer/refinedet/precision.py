@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexer.boxes import overlaps
 from indexer.neural.findings import Findings
 from indexer.refinedet.examples import BACKGROUND, DOUBTFUL, Example
 from trackcore.arrays import Flags, Floats
+from trackcore.maths.boxes import overlaps
 
 _LEAST_OVERLAP = 0.5
 

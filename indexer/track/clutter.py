@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from indexer.boxes import sizes
 from indexer.track.table import DetectionTable
 from trackcore.arrays import Ints
+from trackcore.maths.boxes import sizes
 
 _SCRAP_ROWS = 3
 _BELIEVED_ROWS = 8

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from indexer.boxes import areas, around, centres, covered_shares, extents
 from trackcore.arrays import Floats
+from trackcore.maths.boxes import areas, around, centres, covered_shares, extents
 from trackcore.track import Trajectory
 
 _SHORTEST_SECONDS = 1.0

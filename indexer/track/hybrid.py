@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
-from indexer.boxes import around
 from indexer.detect.protocol import Detections
 from indexer.track.association import link_fragments
 from indexer.track.clutter import without_clutter
@@ -14,6 +13,7 @@ from indexer.track.ends import extend_ends
 from indexer.track.fragments import join_fragments
 from indexer.track.table import DetectionTable
 from trackcore.arrays import Floats, Ints
+from trackcore.maths.boxes import around
 from trackcore.track import Trajectory
 
 _SIZE_MEDIAN_POINTS = 3

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from indexer.boxes import around, centres, extents, in_diagonals
 from indexer.detect.protocol import Detections
 from trackcore.arrays import Floats, Ints
+from trackcore.maths.boxes import around, centres, extents, in_diagonals
 from trackcore.maths.kernel import kernel
 from trackcore.maths.paths import diagonal_scale
 

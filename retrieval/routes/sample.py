@@ -55,7 +55,8 @@ def imported_names(sections: list[Section]) -> list[str]:
 
 
 def sample_of(sections: list[Section], ids: Ints) -> Sample:
-    points, sizes, imported = [np.empty((0, 2), np.uint16)], [], []
+    points: list[Ints] = [np.empty((0, 2), np.uint16)]
+    sizes, imported = [], []
     for shard in (section.shard for section in sections):
         rows = shard.rows_of(ids)
         outlines = shard.outlines

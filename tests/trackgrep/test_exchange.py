@@ -42,6 +42,15 @@ def test_a_table_becomes_tracks_in_fractions_and_seconds(archive, table):
     np.testing.assert_allclose(track.trajectory.path, [(0.1, 0.1), (0.5, 0.3)])
 
 
+def test_an_export_is_refused_by_its_own_camera_only(sqlite_archive, table):
+    sqlite_archive.import_tracks(table, "gate", size=(100, 100))
+    sqlite_archive.export(export := table.with_name("export.csv"))
+
+    with pytest.raises(trackgrep.ConflictError, match=r'exported from "t\.csv"'):
+        sqlite_archive.import_tracks(export, "gate")
+    assert [sqlite_archive.import_tracks(export, "copy")[0].added for _ in "12"] == [True, False]
+
+
 def test_a_gzipped_copy_adds_nothing(sqlite_archive, table):
     (packed := table.with_name("t.csv.gz")).write_bytes(gzip.compress(table.read_bytes()))
 

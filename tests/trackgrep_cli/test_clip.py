@@ -16,6 +16,7 @@ def test_each_mistake_gets_one_line(cli, sqlite_archive, tmp_path):
         ((99, "-o", tmp_path / "out.mp4"), "no track 99"),
         ((1, "-o", tmp_path / "out.mp4"), "has no footage"),
         ((6, "-o", tmp_path / "absent" / "out.mp4"), "no folder"),
+        ((6, "-o", tmp_path / "out.gif"), "name it .mp4"),
     ]:
         outcome = cli("clip", *arguments)
         assert outcome.status != 0

@@ -33,6 +33,11 @@ def test_nobody_went_this_way_is_an_answer(cli):
     assert outcome.out.startswith("No close match in 7:2")
 
 
+def test_python_takes_the_command_s_spelling_of_a_crossing(sqlite_archive):
+    found = sqlite_archive.search(line=[(0.3, 0), (0.3, 1)], crossing="left-to-right")
+    assert [match.track for match in found.matches] == [5]
+
+
 def test_json_and_csv(cli):
     first = json.loads(cli("search", "--path", PATH, "--until", "2026-03-02 09:01", "--json").out)
     assert first["matches"][0]["started_at"].startswith("2026-03-02T09:00:00.")
@@ -50,6 +55,8 @@ def test_json_and_csv(cli):
         (["--area", "0.4,0 0.6,0 0.6,1 0.4,1", "--dwell", "0.5m"], [4]),
         (["--time-of-day", "9:03-24:00", "--path", PATH], [3]),
         (["--seconds", "90-210", "--video", 1], [2, 3]),
+        (["--seconds", "1:30-0:03:30.0"], [2, 3]),
+        (["--line", "0.3,0 0.3,1", "--crossing", "left_to_right"], [5]),
     ],
 )
 def test_options_reach_the_query(cli, options, expected):

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.boxes import around, centres, extents, overlaps
 from indexer.detect.neural import Watcher
 from indexer.detect.protocol import Scene
 from indexer.neural.attention import Windows, shown_whole
@@ -15,6 +14,7 @@ from indexer.neural.host import Traits
 from indexer.survey import survey
 from tests import recordings
 from trackcore.footage.reader import Footage
+from trackcore.maths.boxes import around, centres, extents, overlaps
 
 PIXELS = 240 * 180
 RED, BLUE, GREEN = (200, 0, 0), (0, 0, 200), (0, 200, 0)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from indexer.boxes import around, overlaps
 from indexer.refinedet.design import BACKBONES
 from indexer.refinedet.examples import BACKGROUND, DOUBTFUL
+from trackcore.maths.boxes import around, overlaps
 
 torch = pytest.importorskip("torch", reason='needs the extra "neural"')
 

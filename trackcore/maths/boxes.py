@@ -15,6 +15,11 @@ def centres(boxes: Floats) -> Floats:
     return (boxes[..., :2] + boxes[..., 2:]) / 2
 
 
+def foot_points(boxes: Floats) -> Floats:
+    """(n, 2) the bottom centre of each of (n, 4) boxes."""
+    return np.column_stack(((boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]))
+
+
 def extents(boxes: Floats) -> Floats:
     """Width and height."""
     return boxes[..., 2:] - boxes[..., :2]
