@@ -2,15 +2,19 @@
 
 import gc
 import sys
+import threading
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_START_UP_SECONDS = 2.0
 
 
 def run() -> None:
     # Imports make a great many objects and no garbage. Looking through them, as they are made and
     # again at exit, would take a quarter of a short command's time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.disable()
+    started = threading.Timer(_START_UP_SECONDS, gc.enable)
+    started.daemon = True
+    started.start()
     try:
         from trackgrep_cli.main import main
 
