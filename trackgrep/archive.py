@@ -192,7 +192,7 @@ class Archive(Searching):
         """Train the detector `refinedet` on a camera's own boxes, and keep it in the archive.
 
         Args:
-            options: `backbone`, `steps`, `output` and `on_progress`.
+            options: `backbone`, `steps`, `threads`, `output` and `on_progress`.
         """
         from trackgrep.training_detector import train_detector
 
