@@ -15,7 +15,7 @@ demo: .venv/installed
 	$(BIN)/trackgrep demo --archive trackgrep-demo
 
 test: .venv/installed-$(EXTRAS)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-$(EXTRAS)
 	$(BIN)/ruff check .
