@@ -122,7 +122,10 @@ def _serve() -> None:
     tasks = _listen(os.fdopen(os.dup(0), "rb"), at_end=lambda: os._exit(0))
 
     def reply(kind: str, value: object) -> None:
-        _send(replies, cloudpickle.dumps((kind, value)))
+        try:
+            _send(replies, cloudpickle.dumps((kind, value)))
+        except BrokenPipeError:  # The parent has died, and the listener has yet to hear of it.
+            os._exit(0)
 
     while message := tasks.get():
         try:
