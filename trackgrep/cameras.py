@@ -84,6 +84,7 @@ class Cameras:
     def merge(self, camera: str, *, into: str) -> Camera:
         """Give one camera's videos, and all that was saved for it, to another of the same view."""
         from indexer.regrouping import move
+        from trackgrep.classes.interface import catch_up
 
         with self._store.writing() as db:
             merged, heir = cameras.choose(db, camera), cameras.choose(db, into)
@@ -94,7 +95,8 @@ class Cameras:
                 cameras.set_picture(db, heir.id, cameras.picture(db, merged.id))
             move(db, videos.every(db, merged.id), merged, heir)
             cameras.hand_over(db, merged, heir)
-            return cameras.get(db, heir.id)
+        catch_up(self._store)
+        return self.with_id(heir.id)
 
     def split(self, chosen: Sequence[int | str], *, into: str) -> Camera:
         """Move videos, by id or name, to another camera. A new one keeps their old one's clock."""

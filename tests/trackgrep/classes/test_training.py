@@ -11,6 +11,7 @@ from indexer.detect.background import BackgroundDetector
 from tests import yard
 from tests.retrieval import walks
 from tests.webui.serving import wait_for
+from trackcore.store import cameras
 from webui.access import Gate
 from webui.app import create_app
 from webui.site import EXTENSION
@@ -102,6 +103,17 @@ def test_classes_outlive_indexing_again_and_reach_later_videos(labelled, video, 
     labelled.index(yard.film(tmp_path / "later.mp4", view=1), camera="yard", workers=0)
     assert classes(labelled) == [[(name, "classifier")] * 4 for name in ("person", "cart")]
     assert [lost.video for lost in labelled.classes.list().lost_labels] == [None] * 6
+
+
+def test_classes_outlive_a_merge_of_cameras(labelled):
+    labelled.classes.train(classifier="knn")
+    with labelled.store.writing() as db:
+        own = cameras.choose(db, "yard")
+        cameras.add(db, "heir", own.width, own.height)
+
+    labelled.cameras.merge("yard", into="heir")
+
+    assert classes(labelled) == TRAINED
 
 
 class Naming(BackgroundDetector):
