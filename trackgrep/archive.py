@@ -285,7 +285,9 @@ class Archive(Searching):
         return imported
 
     def _take_in_new_tracks(self) -> None:
-        self.classes.catch_up()
+        from trackgrep.classes.interface import catch_up
+
+        catch_up(self.store)
         self.prepare_search()
 
     def _exists(self) -> bool:

@@ -1,6 +1,7 @@
 """What an archive holds."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -59,27 +60,27 @@ class Status:
 
 
 def status_of(db: Connection) -> Status:
-    by_id = {camera.id: camera for camera in cameras.every(db)}
+    by_id, videos = {camera.id: camera for camera in cameras.every(db)}, inventory.listed_videos(db)
     files = defaultdict(list)
     for location, video_id in locations.every(db).items():
         files[video_id].append(display_path(location.path))
-    listed = [
-        _video(video, by_id.get(video.camera_id), files[video.id])
-        for video in inventory.listed_videos(db)
-    ]
-    summaries = cameras_of(db)
+    listed = [_video(video, by_id.get(video.camera_id), files[video.id]) for video in videos]
+    summaries = _summaries(db, by_id.values(), videos)
     return Status(summaries, listed, sum(camera.tracks for camera in summaries))
 
 
 def cameras_of(db: Connection) -> list[CameraStatus]:
-    spans = defaultdict(list)
-    for video in inventory.video_spans(db):
-        spans[video.camera_id].append(video)
+    return _summaries(db, cameras.every(db), inventory.listed_videos(db))
+
+
+def _summaries(
+    db: Connection, known: Iterable[Camera], videos: Iterable[Row[Any]]
+) -> list[CameraStatus]:
+    own = defaultdict(list)
+    for video in videos:
+        own[video.camera_id].append(video)
     tracks, pictured = inventory.tracks_by_camera(db), cameras.with_pictures(db)
-    return [
-        _camera(camera, spans[camera.id], tracks.get(camera.id, 0), camera.id in pictured)
-        for camera in cameras.every(db)
-    ]
+    return [_camera(c, own[c.id], tracks.get(c.id, 0), c.id in pictured) for c in known]
 
 
 def _video(video: Row[Any], camera: Camera | None, files: list[str]) -> VideoStatus:

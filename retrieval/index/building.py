@@ -13,6 +13,7 @@ from retrieval.index.paths import Paths, offsets_of
 from retrieval.index.shard import Shard, Stamp
 from trackcore.appearance import COLOURS, MOST_COLOURS
 from trackcore.arrays import Floats, Ints
+from trackcore.maths.boxes import areas, in_diagonals
 from trackcore.maths.paths import diagonal_scale
 from trackcore.track import Track, Trajectory
 
@@ -64,7 +65,7 @@ def _batch(tracks: list[Track], aspect: float, codes: Codes) -> Batch:
         "starts": starts,
         "ends": ends,
         "speeds": speeds.astype(np.float32),
-        "sizes": _mean_sizes(joined.boxes * np.tile(scale, 2), offsets).astype(np.float32),
+        "sizes": _mean_sizes(in_diagonals(joined.boxes, aspect), offsets).astype(np.float32),
     }
     return Batch(
         columns | _identities(tracks, codes) | _appearances(tracks, codes),
@@ -75,8 +76,7 @@ def _batch(tracks: list[Track], aspect: float, codes: Codes) -> Batch:
 
 def _mean_sizes(boxes: Floats, offsets: Ints) -> Floats:
     """For each track's boxes, the side of a square as large as their mean."""
-    areas = np.abs(boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
-    return np.sqrt(np.add.reduceat(areas, offsets[:-1]) / np.diff(offsets))
+    return np.sqrt(np.add.reduceat(np.abs(areas(boxes)), offsets[:-1]) / np.diff(offsets))
 
 
 def _identities(tracks: list[Track], codes: Codes) -> dict[str, NDArray[Any]]:

@@ -27,8 +27,7 @@ class Grid:
     @classmethod
     def of(cls, extent: Floats, *forms: Paths) -> Self:
         """Of the same tracks in several forms, in a picture `extent` wide and high."""
-        across, down = (extent / CELL + 0.01).astype(int) + 1
-        cells = np.zeros((down, across, (len(forms[0].offsets) + 6) // 8), np.uint8)
+        cells = np.zeros((*grid_shape(extent), (len(forms[0].offsets) + 6) // 8), np.uint8)
         for paths in forms:
             _mark(paths.points, paths.offsets, cells)
         return cls(cells)
@@ -55,6 +54,12 @@ class Grid:
         for y, x in np.argwhere(chosen).tolist():
             found |= self.cells[y, x]
         return found
+
+
+def grid_shape(extent: Floats) -> tuple[int, int]:
+    """How many cells down and across cover a picture that is `extent` wide and high."""
+    across, down = (extent / CELL + 0.01).astype(int).tolist()
+    return down + 1, across + 1
 
 
 def bits_of(flags: Flags) -> Bits:

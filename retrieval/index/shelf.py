@@ -5,7 +5,6 @@ at once. The worst that a race can do is to make one of them build a shard again
 cannot be written to, shards stay in memory.
 """
 
-import itertools
 import re
 import time
 from collections.abc import Iterator
@@ -99,13 +98,10 @@ class Shelf:
         kept = old[: _first_to_merge(old, new_count, tidy)]
         sections = [self._purged(section, now.revision) if tidy else section for section in kept]
         if new_count or any(section.count for section in old[len(kept) :]):
-            sections += self._built(db, replace(now, after_id=_last_id(kept)))
+            stamp = replace(now, after_id=_last_id(kept))
+            rest = tracks.of_camera(db, stamp.camera_id, stamp.after_id)
+            sections += map(self._shelved, build_shards(stamp, rest))
         return sections
-
-    def _built(self, db: Connection, stamp: Stamp) -> list[Section]:
-        newer = tracks.of_camera(db, stamp.camera_id, stamp.after_id)
-        own = itertools.takewhile(lambda track: track.id <= stamp.last_id, newer)
-        return [self._shelved(shard) for shard in build_shards(stamp, own)]
 
     def _purged(self, section: Section, revision: int) -> Section:
         shard = section.shard

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from retrieval.index.grid import grid_shape
 from retrieval.unusual import amounts, traffic
-from retrieval.unusual.steps import Steps, cells_of, grid_shape
+from retrieval.unusual.steps import Steps, cells_of
 from trackcore.arrays import Floats, Ints
 
 

@@ -75,12 +75,6 @@ def moving(shard: Shard, rows: Ints) -> Ints:
     return rows[shard.outlines.sizes(rows) > FEWEST_STEPS]
 
 
-def grid_shape(extent: Floats) -> tuple[int, int]:
-    """How many cells down and across cover a picture that is `extent` wide and high."""
-    across, down = (extent / CELL + 0.01).astype(int).tolist()
-    return down + 1, across + 1
-
-
 def cells_of(places: Floats, shape: Sequence[int]) -> Ints:
     """The cell of each place in a grid of this shape, counted row by row."""
     across, down = (places * np.float32(1 / CELL)).astype(np.int32).T

@@ -16,11 +16,6 @@ def tracks_by_camera(db: Connection) -> dict[int, int]:
     return {camera_id: int(count) for camera_id, count in rows if count}
 
 
-def video_spans(db: Connection) -> Sequence[Row[Any]]:
-    """Each video's `camera_id`, `started_at` and `seconds`."""
-    return db.execute(select(*videos.c["camera_id", "started_at", "seconds"])).all()
-
-
 def listed_videos(db: Connection) -> Sequence[Row[Any]]:
     """Each video's plain columns."""
     own = videos.c

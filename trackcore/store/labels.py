@@ -24,6 +24,7 @@ from sqlalchemy import (
 )
 
 from trackcore.arrays import Floats
+from trackcore.maths.boxes import areas
 from trackcore.store.schema import Id, metadata, required, videos
 from trackcore.track import Track, Trajectory
 
@@ -158,4 +159,4 @@ def _gaps(trajectory: Trajectory, anchors: Floats) -> Iterable[tuple[int, float]
 
 
 def _sizes(boxes: Floats) -> Floats:
-    return np.sqrt(np.abs((boxes[:, 2:] - boxes[:, :2]).prod(axis=1)))
+    return np.sqrt(np.abs(areas(boxes)))

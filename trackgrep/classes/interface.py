@@ -126,12 +126,9 @@ class Classes:
         with self._store.writing() as db:
             trainings.forget(db, cameras.choose(db, camera).id)
 
-    def catch_up(self) -> None:
-        """Give a class to the new tracks of each camera that has a classifier."""
-        catch_up(self._store)
-
 
 def catch_up(store: Store) -> None:
+    """Give a class to the new tracks of each camera that has a classifier."""
     with store.reading() as db:
         behind = trainings.behind(db)
     for camera_id, training_id in behind.items():

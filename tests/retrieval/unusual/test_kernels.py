@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retrieval.index.grid import CELL
+from retrieval.index.grid import CELL, grid_shape
 from retrieval.index.paths import STEP
 from retrieval.unusual import stretches, traffic
-from retrieval.unusual.steps import HEADINGS, Steps, grid_shape
+from retrieval.unusual.steps import HEADINGS, Steps
 from tests.retrieval import walks
 
 
