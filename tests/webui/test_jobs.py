@@ -90,7 +90,7 @@ def test_a_cancelled_job_stops_and_the_next_one_runs(client, footage, monkeypatc
 def test_a_folder_without_video_fails_with_the_reason(client, footage):
     (footage / "empty").mkdir()
     job = finished(client, client.post("/api/v1/jobs", json={"path": str(footage / "empty")}))
-    assert (job["state"], job["problem"][:8]) == ("failed", "no video")
+    assert (job["kind"], job["state"], job["problem"][:8]) == ("indexing", "failed", "no video")
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def train_classifier(camera: int, body: Training) -> Job:
     """Learn from the camera's labels and classify the rest. The job's `result` is the report."""
     name = camera_name(camera)
     archive().classes.check_trainable(name)
-    return services().jobs.submit(f"classes of {name}", partial(_train, camera, body.classifier))
+    work = partial(_train, camera, body.classifier)
+    return services().jobs.submit("training", f"classes of {name}", work)
 
 
 @section.route("DELETE", "/cameras/<id:camera>/classifier")

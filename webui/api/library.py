@@ -200,7 +200,7 @@ def resume_uploads() -> None:
         try:
             _submit_upload(file, validated(Indexing, asked))
         except TrackgrepError as error:
-            services().jobs.list_as_failed(display_name(file), str(error))
+            services().jobs.list_as_failed("indexing", display_name(file), str(error))
 
 
 def _submit_upload(file: Path, asked: Indexing) -> Job:

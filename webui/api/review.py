@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from flask import Response
 from pydantic import BaseModel, Field, Json
@@ -15,7 +16,7 @@ from trackgrep.media.summaries import Form, chosen_matches
 from webui.api import responses
 from webui.api.endpoints import Section
 from webui.services.context import archive, services
-from webui.services.jobs import Job
+from webui.services.jobs import Job, JobKind
 
 section = Section("Review")
 
@@ -41,7 +42,7 @@ class _MadeSummary(BaseModel):
 def make_summary(body: SummaryRequest) -> Job:
     """Make a summary video of a query's close matches, in the background. It is not redacted."""
     camera = chosen_matches(archive().every_match(body.query, wait=False))[0].camera
-    return services().jobs.submit(f"{body.form} of {camera}", partial(_summarise, body))
+    return services().jobs.submit("summary", f"{body.form} of {camera}", partial(_summarise, body))
 
 
 @section.route("GET", "/jobs/<id:job>/summary.mp4", produces=("video/mp4",))
@@ -60,15 +61,16 @@ def summary_contents(job: int) -> Summary:
 def find_changes(body: ChangeQuery) -> Job:
     """Look for when an area changed and stayed changed, in the background."""
     camera = ChangeSearch(archive().searcher, archive().clips, body).camera
-    return services().jobs.submit(f"changes in {camera.name}", partial(_find_changes, body))
+    work = partial(_find_changes, body)
+    return services().jobs.submit("changes", f"changes in {camera.name}", work)
 
 
 @section.route("GET", "/jobs/<id:job>/changes")
 def found_changes(job: int) -> Changes:
     """The changes that a job has found, and the tracks that were there then."""
-    if "changes" not in (result := services().jobs.get(job).result or {}):
-        raise NotFoundError(f"job {job} is no finished search for changes")
-    return Changes.model_validate(result)
+    if result := _result(job, "changes"):
+        return Changes.model_validate(result)
+    raise NotFoundError(f"job {job} is no finished search for changes")
 
 
 @section.route("GET", "/videos/<id:video>/frame.jpg", produces=("image/jpeg",))
@@ -101,8 +103,13 @@ def _summarise(
     )
 
 
+def _result(job_id: int, kind: JobKind) -> dict[str, Any] | None:
+    job = services().jobs.get(job_id)
+    return job.result if job.kind == kind else None
+
+
 def _file(job: int, suffix: str) -> Path:
-    name = (services().jobs.get(job).result or {}).get("summary")
-    if path := name and archive().clips.cache.find(name + suffix):
+    result = _result(job, "summary")
+    if result and (path := archive().clips.cache.find(result["summary"] + suffix)):
         return path
     raise NotFoundError(f"job {job} has no summary, or that has left the cache; make it again")

@@ -86,7 +86,8 @@ def matches_csv(body: Query) -> Response:
 def describe(body: Query, options: Describing) -> Job:
     """Look at the footage in the background, for what a search left `unjudged`."""
     archive().searcher.cameras_used_by(body)  # A bad query is refused before it waits.
-    return services().jobs.submit("how the tracks look", partial(_describe, body, options.every))
+    work = partial(_describe, body, options.every)
+    return services().jobs.submit("describing", "how the tracks look", work)
 
 
 def _describe(

@@ -39,15 +39,18 @@ WATCH_REST_SECONDS = 30.0
 
 _CANCEL_POLL_SECONDS = 0.1
 
+JobKind = Literal["indexing", "training", "describing", "summary", "changes"]
+
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """An index run has `progress` and then a `report`; other work has a `share` and a `result`.
+    """Indexing has `progress` and then a `report`; any other `kind` has a `share` and a `result`.
 
     Either has a `problem` if it failed.
     """
 
     id: int
+    kind: JobKind
     name: str
     state: Literal["waiting", "running", "done", "failed", "cancelled"] = "waiting"
     progress: Progress | None = None
@@ -55,7 +58,6 @@ class Job:
     share: float | None = None
     result: dict[str, Any] | None = None
     problem: str | None = None
-    is_indexing: bool = False
 
     @property
     def is_over(self) -> bool:
@@ -105,20 +107,15 @@ class JobQueue:
         """Queue an index run, with the options of `Archive.index`."""
         name = "videos that are due" if paths is None else ", ".join(map(display_name, paths))
         options["time_format"] = options.get("time_format") or self.default_time_format
-        return self.submit(name, partial(_index, paths, options), on_finish, is_indexing=True)
+        return self.submit("indexing", name, partial(_index, paths, options), on_finish)
 
     def submit(
-        self,
-        name: str,
-        work: Work,
-        on_finish: Callable[[], None] | None = None,
-        *,
-        is_indexing: bool = False,
+        self, kind: JobKind, name: str, work: Work, on_finish: Callable[[], None] | None = None
     ) -> Job:
         """Queue any work. `on_finish` is called when it is over, unless the queue is closed."""
         with self._lock:
             self._make_room()
-            job = self._listed(name, is_indexing)
+            job = self._listed(kind, name)
         self._runner.submit(self._run, job, partial(self._supervise, job, work), on_finish)
         return job
 
@@ -130,10 +127,10 @@ class JobQueue:
         )
         self._watcher.start()
 
-    def list_as_failed(self, name: str, problem: str) -> None:
-        """Give a row to work that could not even be queued."""
+    def list_as_failed(self, kind: JobKind, name: str, problem: str) -> None:
+        """List work that could not even be queued."""
         with self._lock:
-            job = Job(next(self._ids), name, "failed", problem=problem)
+            job = Job(next(self._ids), kind, name, "failed", problem=problem)
             self._jobs[job.id] = job
 
     def cancel(self, job_id: int) -> None:
@@ -149,8 +146,8 @@ class JobQueue:
             self._watcher.join()
         self._runner.shutdown()
 
-    def _listed(self, name: str, is_indexing: bool) -> Job:
-        job = Job(next(self._ids), name, is_indexing=is_indexing)
+    def _listed(self, kind: JobKind, name: str) -> Job:
+        job = Job(next(self._ids), kind, name)
         self._jobs[job.id] = job
         return job
 
@@ -211,7 +208,7 @@ class JobQueue:
                     if not child.poll(_CANCEL_POLL_SECONDS):
                         continue
                     with self._lock:
-                        job = self._listed(name, is_indexing=True)
+                        job = self._listed("indexing", name)
                         self._jobs.pop(last.id if last else 0, None)
                     turn = partial(self._give_turn, job, child)
                     self._runner.submit(self._run, job, turn, None).result()

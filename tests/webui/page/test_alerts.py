@@ -27,7 +27,7 @@ def test_new_matches_come_by_themselves_and_their_links_play(hall, visit, tmp_pa
 
 
 def test_the_page_follows_each_run_of_a_watch(hall, visit, monkeypatch):
-    last_run = [Job(1, "footage", "done", report=IndexReport())]
+    last_run = [Job(1, "indexing", "footage", "done", report=IndexReport())]
     monkeypatch.setattr(JobQueue, "is_watching", True)
     monkeypatch.setattr(JobQueue, "snapshot", lambda _: last_run)
     page = visit()

@@ -80,7 +80,7 @@ def test_a_mark_on_a_track_that_is_gone_is_taken_out_and_the_drawing_stays(page)
 
 
 def test_nobody_is_not_said_while_footage_is_being_indexed(page):
-    job = {"id": 1, "name": "in", "state": "waiting", "is_indexing": True, "share": None}
+    job = {"id": 1, "kind": "indexing", "name": "in", "state": "waiting", "share": None}
     answer = {"json": [job]}
     page.route("**/jobs", lambda route: route.fulfill(**answer))
     go_to(page, "search", path=[(0.1, 0.05), (0.9, 0.05)])
@@ -100,7 +100,7 @@ def test_a_job_counts_joined_tracks_and_names_the_files_that_gave_trouble(page):
         {"file": "/in/b.mp4", "state": "partial", "reason": "cut short", "tracks": 12},
     ]
     report = asdict(IndexReport(tracks=18, suspects=["/in/c.dav"])) | {"indexed": files}
-    job = {"id": 1, "name": "in", "state": "done", "report": report}
+    job = {"id": 1, "kind": "indexing", "name": "in", "state": "done", "report": report}
     page.route("**/jobs", lambda route: route.fulfill(json=[job]))
     go_to(page, "library")
     page.reload()

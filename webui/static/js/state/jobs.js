@@ -1,4 +1,4 @@
-// The server's background jobs: index runs, training, and describing tracks.
+// The server's background jobs, of every kind.
 
 import { get } from "../core/api.js";
 import { latestOnly, Signal } from "../core/signal.js";
@@ -37,7 +37,7 @@ export const pollJobs = latestOnly(async () => {
       await refreshStatus();
       loadedFor = finished;
     }
-    isIndexing.value = jobs.value.some((job) => job.is_indexing && !isOver(job));
+    isIndexing.value = jobs.value.some((job) => job.kind === "indexing" && !isOver(job));
     lostTouch.value = null;
   } catch (error) {
     if (error.status === undefined) throw error;

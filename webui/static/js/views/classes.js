@@ -144,7 +144,7 @@ function trainingPanel() {
 /** The classifier's accuracy by class name. Empty unless its training job is still listed. */
 function accuracyByClass() {
   const { camera: name, classifier } = classes.value;
-  const isOwnTraining = ({ result }) => result?.camera === name && "examples" in result;
+  const isOwnTraining = ({ kind, result }) => kind === "training" && result?.camera === name;
   const report = jobs.value.findLast(isOwnTraining)?.result;
   const isCurrent = report && report.accuracy === classifier?.accuracy;
   return new Map(isCurrent ? report.classes.map((each) => [each.name, each.accuracy]) : []);

@@ -9,6 +9,15 @@ import { fractionDone, isOver, lostTouch, pollJobs } from "../state/jobs.js";
 
 const MAX_NAMED_FILES = 3;
 
+/** For each kind of job, its report or result in words. */
+const OUTCOMES = {
+  indexing: indexingSummary,
+  training: trainingSummary,
+  describing: ({ tracks }) => `Described ${pluralise(tracks, "track")}.`,
+  summary: () => "The video was made.",
+  changes: () => "The area was searched for changes.",
+};
+
 /** Each row stays one element: a click is lost on a button that is replaced under the pointer. */
 export class ProgressRows {
   element = h("div.stack.jobs");
@@ -65,15 +74,11 @@ export function problemText(message) {
   return h("span.problem", {}, inOwnWords(message));
 }
 
-function statusText({ state, progress, report, share, result, problem }) {
+function statusText({ kind, state, progress, report, share, result, problem }) {
   if (state === "waiting") return "Waiting for the job before it.";
   if (state === "cancelled") return "Cancelled. What was finished is kept.";
   if (state === "failed") return problemText(problem);
-  if (state === "done" && report) return indexingSummary(report);
-  if (state === "done" && "examples" in result) return trainingSummary(result);
-  if (state === "done" && "summary" in result) return "The video was made.";
-  if (state === "done" && "changes" in result) return "The area was searched for changes.";
-  if (state === "done") return `Described ${pluralise(result.tracks, "track")}.`;
+  if (state === "done") return OUTCOMES[kind](report ?? result);
   if (share !== null) return `${Math.floor(100 * share)}% done.`;
   if (!progress) return "Starting…";
   if (progress.stage === "downloading") return "Downloading the model…";
