@@ -7,7 +7,7 @@ import re
 import secrets
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -82,6 +82,12 @@ def expanded(path: StrPath) -> list[Path]:
     pattern = os.fspath(path).replace("[", "[[]")
     matches = [] if os.path.lexists(path) else sorted(glob.glob(pattern))  # noqa: PTH207
     return [Path(match) for match in matches] or [existing(path)]
+
+
+def all_existing(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    """One path or several, each `expanded`."""
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [match for path in given for match in expanded(path)]
 
 
 def natural_order(path: Path) -> list[tuple[str, int]]:

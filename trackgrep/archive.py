@@ -6,18 +6,16 @@ Decoders, numba and FAISS take a second or more to import, so each method import
 from __future__ import annotations
 
 import logging
-import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
 from trackcore.archive_folder import ArchiveFolder
-from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
-from trackcore.files import StrPath, existing, expanded
+from trackcore.errors import NotFoundError
+from trackcore.files import StrPath, all_existing, existing
 from trackcore.store.database import Store, open_store
 from trackgrep.contents.status import Status, status_of
 
@@ -29,10 +27,7 @@ if TYPE_CHECKING:
     from indexer.formats.fitting import ImportSettings
     from indexer.formats.importing import Imported
     from indexer.formats.sightings import TrackFormat
-    from indexer.plan.discovery import Found
-    from indexer.plan.options import IndexOptions
     from indexer.run.report import IndexReport, Progress
-    from indexer.run.workers import Workers
     from retrieval.counting.places import PlaceCounter
     from retrieval.model.checks import CountedEvent
     from retrieval.model.counts import CountQuery, Counts, Crossing, ReportQuery
@@ -52,6 +47,7 @@ if TYPE_CHECKING:
     from trackgrep.contents.exchange import Columns, ImportFacts, Sources
     from trackgrep.contents.import_preview import ImportPreview
     from trackgrep.contents.uploads import Uploads
+    from trackgrep.indexing import Indexing
     from trackgrep.learning.classes import Classes
     from trackgrep.learning.detector import TrainedDetector
     from trackgrep.media.changes import ChangeQuery, Changes
@@ -185,19 +181,8 @@ class Archive:
                 stops, and the videos that were finished are kept.
             options: the fields of `IndexOptions`, such as `camera`, `tracker` and `workers`.
         """
-        from indexer.plan.discovery import discover
-        from indexer.plan.options import IndexOptions
-
-        chosen = IndexOptions(**options)
-        if paths is None:
-            return self._index(None, chosen, on_progress)
-        found = discover(_existing(paths))
-        if not (found.videos or found.unreadable):
-            raise NotFoundError(f"no video among the {found.passed_over} files that were found")
-        if chosen.dry_run and not self._exists():
-            with TemporaryDirectory() as folder, Archive(folder) as empty:
-                return empty._index(found, chosen, on_progress)
-        return self._index(found, chosen, on_progress)
+        files = None if paths is None else all_existing(paths)
+        return self._indexing(on_progress).once(files, options)
 
     def watch(
         self,
@@ -218,29 +203,10 @@ class Archive:
                 backlog is indexed in short runs, newest files first.
             before_run: called when there are files to index. The run waits until it returns.
         """
-        from indexer.networks.default_model import RETRY_SECONDS
-        from indexer.plan.options import IndexOptions
-        from indexer.plan.watch import Backlog, settled_files
-        from indexer.run.run import workers_for
-        from trackcore.store import locations
-
-        options.setdefault("keep_removed", True)
-        options.setdefault("model_retry_seconds", RETRY_SECONDS)
-        chosen, folders = IndexOptions(**options), _existing(paths)
-        if chosen.dry_run or chosen.start:
-            raise InvalidInputError("--watch goes with neither --dry-run nor --start")
-        alerter = alerting.started(self.alerts, self.clips, self.store) if alerting else None
-        with alerter or nullcontext(lambda: None) as check, closing(workers_for(chosen)) as workers:
-            backlog = None
-            if alerting:
-                with self.store.reading() as db:
-                    backlog = Backlog(locations.every(db), smallest_batch=4 * workers.count)
-            for found in settled_files(folders, quiet_seconds, backlog):
-                before_run()
-                check()  # A search that has been saved meanwhile is set before its footage comes.
-                report = self._index(found, chosen, on_progress, workers)
-                check()
-                yield report
+        folders = all_existing(paths)
+        alerts = alerting.started(self.alerts, self.clips, self.store) if alerting else None
+        indexing = self._indexing(on_progress)
+        yield from indexing.watch(folders, options, quiet_seconds, alerts, before_run)
 
     def import_tracks(
         self,
@@ -266,7 +232,7 @@ class Archive:
 
         settings = exchange.import_settings(camera, **facts)
         sources = exchange.read_files(
-            _existing(files), reader, format, columns, temporary=temporary
+            all_existing(files), reader, format, columns, temporary=temporary
         )
         return self._import(sources, settings)
 
@@ -387,19 +353,9 @@ class Archive:
         Args:
             format: "csv", "mot" or "parquet". By default CSV, unless `output` ends in .parquet.
         """
-        from trackgrep.checks.outputs import output_draft
         from trackgrep.contents import exchange
 
-        if isinstance(output, str | os.PathLike):
-            format = format or exchange.format_for(Path(output))
-            mode, encoding = ("wb", None) if format == "parquet" else ("w", "utf-8")
-            with (
-                output_draft(self.store, output, overwrite=overwrite) as draft,
-                draft.open(mode, encoding=encoding) as file,
-            ):
-                exchange.export(self.store, file, format, camera, video)
-        else:
-            exchange.export(self.store, output, format or "csv", camera, video)
+        exchange.export_to(self.store, output, format, camera, video, overwrite=overwrite)
 
     def tracks_frame(self, camera: str | None = None, *, video: int | str | None = None) -> Any:
         """The rows of a Parquet export as a pandas data frame. `time` is each point's true time."""
@@ -463,11 +419,10 @@ class Archive:
             wait: for `text`, first `describe` every match. Otherwise any that lacks it is an error.
         """
         query = self._described_for(_query(query, fields), wait, every=True)
-        if query.text and not wait and (left := self.searcher.undescribed(query, 0)):
-            raise ConflictError(
-                f"text: {len(left):,} of the tracks have not been compared with it yet, so the "
-                "list would be incomplete"
-            )
+        if query.text and not wait:
+            from trackgrep.learning.describing import check_described
+
+            check_described(self.searcher, query)
         return self.searcher.every_match(query)
 
     def matches_csv(
@@ -684,24 +639,10 @@ class Archive:
         snapshot = self.searcher.snapshot_for(query)
         return PlaceCounter(snapshot, query, self.searcher.video_id(query, snapshot))
 
-    def _index(
-        self,
-        found: Found | None,
-        options: IndexOptions,
-        on_progress: Callable[[Progress], None] | None,
-        workers: Workers | None = None,
-    ) -> IndexReport:
-        from indexer.run.run import index_files
+    def _indexing(self, on_progress: Callable[[Progress], None] | None) -> Indexing:
+        from trackgrep.indexing import Indexing
 
-        store = self._opened(create=found is not None)
-        try:
-            report = index_files(store, found, options, on_progress, workers)
-        finally:
-            if not options.dry_run:  # What a stopped run has stored needs its classes too.
-                self._classify_new_tracks()
-        if report.indexed and not options.dry_run:
-            self.prepare_search()
-        return report
+        return Indexing(self._opened, self.prepare_search, on_progress)
 
     def _import(self, sources: Sources, settings: ImportSettings) -> list[Imported]:
         from trackgrep.contents import exchange
@@ -744,8 +685,3 @@ def _count_query(query: CountQuery | None, fields: dict[str, Any]) -> CountQuery
     from trackgrep.checks.validation import model_from
 
     return model_from(CountQuery, query, fields)
-
-
-def _existing(paths: StrPath | Iterable[StrPath]) -> list[Path]:
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return [match for path in given for match in expanded(path)]

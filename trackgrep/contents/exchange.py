@@ -1,6 +1,7 @@
 """Importing tracks from other tools' files, and exporting them."""
 
 import itertools
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ from trackcore.store import cameras, videos
 from trackcore.store.database import Store
 from trackcore.store.locations import Location
 from trackcore.video import State, Video
+from trackgrep.checks.outputs import output_draft
 
 Columns = str | Mapping[str, str | int]
 """What a table's columns mean, as `--columns` says it, or as a mapping from meaning to column."""
@@ -184,6 +186,28 @@ def import_sources(store: Store, sources: Sources, settings: ImportSettings) -> 
             if parts[0][1].rows.ids_span_videos and len(added) > 1:
                 link_by_source_id(db, importer.camera, [videos.get(db, each) for each in added])
     return imported
+
+
+def export_to(
+    store: Store,
+    output: StrPath | IO[Any],
+    file_format: str | None,
+    camera: str | None,
+    video: int | str | None,
+    *,
+    overwrite: bool,
+) -> None:
+    """`Archive.export`: to an open file, or to a path, which is written whole or not at all."""
+    if not isinstance(output, str | os.PathLike):
+        export(store, output, file_format or "csv", camera, video)
+        return
+    file_format = file_format or format_for(Path(output))
+    mode, encoding = ("wb", None) if file_format == "parquet" else ("w", "utf-8")
+    with (
+        output_draft(store, output, overwrite=overwrite) as draft,
+        draft.open(mode, encoding=encoding) as file,
+    ):
+        export(store, file, file_format, camera, video)
 
 
 def export(

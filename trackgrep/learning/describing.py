@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from retrieval.model.results import Described
 from trackcore.appearance import Appearance
 from trackcore.arrays import Pixels
-from trackcore.errors import FootageError, NotFoundError
+from trackcore.errors import ConflictError, FootageError, NotFoundError
 from trackcore.footage.reader import Footage
 from trackcore.store import embeddings, features, locations, poses, scans, tracks, videos
 from trackcore.store.database import Store
@@ -52,6 +52,15 @@ def describe(
         among = 0 if every else FIRST_DESCRIBED
         count = max(count, add_embeddings(searcher, query, among, on_progress))
     return Described(tracks=count)
+
+
+def check_described(searcher: Searcher, query: Query) -> None:
+    """Raise unless a query's words have been compared with every match of its other conditions."""
+    if left := searcher.undescribed(query, 0):
+        raise ConflictError(
+            f"text: {len(left):,} of the tracks have not been compared with it yet, so the "
+            "list would be incomplete"
+        )
 
 
 def add_looks(store: Store, camera_ids: list[int], on_progress: OnProgress) -> int:

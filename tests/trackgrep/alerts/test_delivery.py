@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 
 import trackgrep
-from indexer.plan import watch
 from indexer.plan.discovery import discover
 from tests import lanes, live, painted
 from tests.webui.serving import PATIENCE_SECONDS, wait_for
@@ -134,7 +133,7 @@ def test_a_watch_prints_nothing_but_its_alerts(cli, sqlite_archive, tmp_path, mo
         lanes.write(folders[0], 16)
         yield discover(folders)
 
-    monkeypatch.setattr(watch, "settled_files", one_batch)
+    monkeypatch.setattr("trackgrep.indexing.settled_files", one_batch)
     lanes.index(sqlite_archive, lanes.write(tmp_path / "gate", 0))
     sqlite_archive.searches.save("anyone")
 
