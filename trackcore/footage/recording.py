@@ -18,7 +18,6 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import av
 from av.container import InputContainer
@@ -28,6 +27,7 @@ from filelock import FileLock, Timeout
 from trackcore.errors import ConflictError, FootageError, InvalidInputError
 from trackcore.files import StrPath, display_path
 from trackcore.footage.container import comment_of
+from trackcore.text import split_address
 
 logger = logging.getLogger(__name__)
 
@@ -81,14 +81,11 @@ def record(
 
 
 def _check(url: str, folder: StrPath, segment_seconds: float, keep_days: float | None) -> None:
-    is_address = False
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        is_address = bool(parts.scheme in ("rtsp", "rtsps") and parts.hostname and parts.port != 0)
-        # A bare / ? or # ends the login early, and a piece of it would be looked up as the host.
-        is_address &= url.count("@") == parts.netloc.count("@")
+    parts = split_address(url, ("rtsp", "rtsps"))
+    # A bare / ? or # ends the login early, and a piece of it would be looked up as the host.
+    is_address = parts is not None and url.count("@") == parts.netloc.count("@")
     is_swapped = str(folder).lower().startswith(("rtsp:", "rtsps:"))
-    if is_swapped or not (is_address and url.isprintable()):
+    if is_swapped or not is_address:
         raise InvalidInputError(
             "give an address like rtsp://user:password@host/path, and then a folder; "
             "in the password, write / ? # % as %2F %3F %23 %25, and in the path @ as %40"

@@ -11,7 +11,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from http.client import HTTPException
@@ -24,6 +24,7 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from trackcore.errors import InvalidInputError, StorageError
 from trackcore.store import alerts
 from trackcore.store.database import Store
+from trackcore.text import split_address
 from trackgrep.alerts.ledger import Alert, Alerts
 from trackgrep.media.clips import Clips, Redaction
 
@@ -196,16 +197,8 @@ def _opener() -> request.OpenerDirector:
 
 
 def _web_address(text: str, option: str) -> SplitResult:
-    with suppress(ValueError):
-        address = urlsplit(text)
-        is_plain = text.isascii() and text.isprintable() and " " not in text
-        if (
-            is_plain
-            and address.scheme in ("http", "https")
-            and address.hostname
-            and address.port != 0
-        ):
-            return address
+    if text.isascii() and " " not in text and (address := split_address(text, ("http", "https"))):
+        return address
     raise InvalidInputError(
         f"{option} takes an address like https://host/path, with spaces and accents percent-encoded"
     )

@@ -62,6 +62,11 @@ export function formatDateTime(moment, timeZone) {
   return `${formatDate(moment, timeZone)}, ${formatTime(moment, timeZone)}`;
 }
 
+/** The true time `moment` or, where that is not known, the time into a video. */
+export function formatWhen(moment, timeZone, video, seconds) {
+  return moment ? formatDateTime(moment, timeZone) : `${video} at ${formatElapsed(seconds)}`;
+}
+
 /** A moment as a datetime-local field holds it. Swedish happens to write dates in that order. */
 export function toWallClock(moment, timeZone) {
   const style = { timeZone, dateStyle: "short", timeStyle: "medium" };

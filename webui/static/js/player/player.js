@@ -71,11 +71,18 @@ function headingContent({ match, camera: { name, time_zone: zone } }, playback) 
   ];
 }
 
-function onKey(event, viewer) {
-  const commands = {
+/** The commands of the keys that play, pause and step a clip. */
+export function transportKeys(viewer) {
+  return {
     " ": () => viewer.toggle(),
     ArrowLeft: () => viewer.step(-1),
     ArrowRight: () => viewer.step(1),
+  };
+}
+
+function onKey(event, viewer) {
+  const commands = {
+    ...transportKeys(viewer),
     ArrowUp: () => playNeighbour(-1),
     ArrowDown: () => playNeighbour(1),
     Escape: goBack,

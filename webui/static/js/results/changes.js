@@ -2,7 +2,7 @@
 
 import { apiUrl, get, post } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { formatDateTime, formatDuration, formatElapsed, pluralise } from "../core/format.js";
+import { formatDuration, formatWhen, pluralise } from "../core/format.js";
 import { button, field, openDialog, select } from "../core/widgets.js";
 import { originalMoment } from "../player/moment.js";
 import { cameraNamed } from "../state/navigation.js";
@@ -44,9 +44,7 @@ function answerOf(found) {
 
 function changeRow({ before, after, tracks }, { camera, area }) {
   const figure = (label, { video_id: id, video, seconds, at }) => {
-    const when = at
-      ? formatDateTime(at, cameraNamed(camera).time_zone)
-      : `${video} at ${formatElapsed(seconds)}`;
+    const when = formatWhen(at, cameraNamed(camera).time_zone, video, seconds);
     const src = apiUrl(`/videos/${id}/frame.jpg`, { seconds, area: JSON.stringify(area) });
     return h("figure", {}, h("img", { src, alt: "" }), h("figcaption", {}, `${label}: ${when}`));
   };

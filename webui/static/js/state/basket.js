@@ -1,6 +1,6 @@
 // The matches that are chosen for export. Each keeps its own span, and the search that found it.
 
-import { formatDateTime, formatElapsed } from "../core/format.js";
+import { formatWhen } from "../core/format.js";
 import { cameraNamed } from "./navigation.js";
 import { results, spanOf } from "./results.js";
 import { storedSignal } from "./stored.js";
@@ -12,9 +12,8 @@ export const basket = storedSignal("basket", []);
 export function itemOf(match) {
   const { view, request } = results.value;
   const origin = { [view === "unusual" ? "unusual" : "query"]: request };
-  const when = match.started_at
-    ? formatDateTime(match.started_at, cameraNamed(match.camera)?.time_zone)
-    : `${match.video} at ${formatElapsed(match.start)}`;
+  const zone = cameraNamed(match.camera)?.time_zone;
+  const when = formatWhen(match.started_at, zone, match.video, match.start);
   return {
     exhibit: { track: match.track, ...spanOf(match), close: match.close, ...origin },
     camera: match.camera,

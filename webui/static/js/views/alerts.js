@@ -2,7 +2,7 @@
 
 import { apiUrl, get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { formatDateTime, formatElapsed } from "../core/format.js";
+import { formatWhen } from "../core/format.js";
 import { Signal, watch } from "../core/signal.js";
 import { button, menu, toast, withErrorToast } from "../core/widgets.js";
 import { originalMoment } from "../player/moment.js";
@@ -81,5 +81,5 @@ async function play(alert) {
 
 function when({ camera, started_at: moment, video, start }) {
   const zone = (cameraNamed(camera) ?? status.value.cameras[0])?.time_zone;
-  return moment ? formatDateTime(moment, zone) : `${video} at ${formatElapsed(start)}`;
+  return formatWhen(moment, zone, video, start);
 }

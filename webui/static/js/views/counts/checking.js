@@ -6,7 +6,7 @@ import { formatElapsed, formatSpeed, formatTime } from "../../core/format.js";
 import { inOwnWords } from "../../core/messages.js";
 import { Signal, watch } from "../../core/signal.js";
 import { button, openDialog, select } from "../../core/widgets.js";
-import { transportControls } from "../../player/player.js";
+import { transportControls, transportKeys } from "../../player/player.js";
 import { ClipViewer } from "../../player/viewer.js";
 import { classes, placeNamed, shapeOfPlace } from "../../state/camera-data.js";
 import { camera } from "../../state/navigation.js";
@@ -39,9 +39,7 @@ export async function checkCell(cell, title) {
   player.append(transportControls(viewer, skip), actionRow(review, attempt), problem);
   const content = h("div.checking", {}, player, eventList(review));
   const commands = {
-    " ": () => viewer.toggle(),
-    ArrowLeft: () => viewer.step(-1),
-    ArrowRight: () => viewer.step(1),
+    ...transportKeys(viewer),
     ArrowUp: () => review.skip(-1),
     ArrowDown: () => review.skip(1),
     r: () => review.mark("right"),
