@@ -3,12 +3,14 @@
 No single frame is trusted, since people, shadows and shake spoil most of them. The area's state is
 the median of a window of frames. It has changed where no frame of a later window shows that state
 any more, and those frames agree on a new one. The time between the two is then halved until the
-change is pinned down.
+change is pinned down. Whoever makes the change is in the area by then, so the search steps back
+from there to a frame in which the whole area is still undisturbed.
 
 Windows are evenly spaced. More go between visits to the area, since a thing that one visitor
 leaves lies there at least until the next.
 """
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -25,6 +27,7 @@ from trackcore.track import VideoSpan
 _PRECISION_SECONDS = 1
 _PROBES = 0.5, 0.25, 0.75, 0.125, 0.875
 """Shares of an interval at which to look, in turn, since someone may be in the way."""
+_STEPS_BACK_SECONDS = 1, 2, 3, 5, 8, 12, 20, 30
 _WINDOW_FRAMES = 7
 _END_WINDOW_SECONDS = 3
 """A state that the footage's start or end cuts short counts if it is seen for so long."""
@@ -41,6 +44,8 @@ _MOST_GAIN = 3
 _CHANGED_LEVELS = 18
 _CHANGED_SHARE = 0.08
 """Of the area's pixels, that must differ by those levels, of 255."""
+_DISTURBED_SHARE = _CHANGED_SHARE / 4
+"""Where no more of the area differs, a frame shows all of a state."""
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 """In the last window these must all match to show a state, as a passer's coat may match one."""
 _COVERED_SHARE = 0.4
@@ -244,7 +249,8 @@ class ChangeFinder:
                     pending += [window, self._window(middle, window_seconds)]
                     continue
                 if step.is_change and step.is_abrupt(*(pair := self._pinned(step))):
-                    yield pair
+                    before, after = pair
+                    yield self._undisturbed(step, before), after
                     state = step.new
                 elif not step.has_more():
                     state = step.new
@@ -273,7 +279,7 @@ class ChangeFinder:
         gone = np.ones((_PATCH_PIXELS,) * 2, bool)
         for sample in self._samples_in(window):
             differs = self._area.differing(state.patch, sample.patch)
-            if self._area.share(differs) <= _CHANGED_SHARE / 4:
+            if self._area.share(differs) <= _DISTURBED_SHARE:
                 state.last_shown = sample
             if window.is_last:
                 differs = cv2.dilate(differs.astype(np.uint8), _NEIGHBOURS) > 0
@@ -301,6 +307,29 @@ class ChangeFinder:
             else:
                 break
         return before, after
+
+    def _undisturbed(self, step: _Step, last: Sample) -> Sample:
+        """The latest frame, up to `last`, in which the whole area is as clear as it usually was.
+
+        If there is none within half a minute, it is the clearest of those that were looked at.
+        """
+
+        def disturbance(sample: Sample) -> float:
+            return self._area.share(self._area.differing(step.old.patch, sample.patch))
+
+        usual = float(np.median([disturbance(sample) for sample in step.old.samples]))
+        times = ((max(last.at - back, 0), back / 4) for back in _STEPS_BACK_SECONDS)
+        earlier = (self._sample(at, slack) for at, slack in times)
+        tried = {}
+        for sample in filter(None, itertools.chain([last], earlier)):
+            if sample is not last and sample.at < step.old.samples[0].at:
+                break
+            if sample is last or step.shows(step.old, sample):
+                tried[sample] = disturbance(sample)
+                if tried[sample] <= usual + _DISTURBED_SHARE:
+                    return sample
+        least = min(tried.values())
+        return next(each for each, share in tried.items() if share <= least + _DISTURBED_SHARE)
 
     def _samples_in(self, window: _Window) -> Iterator[Sample]:
         times, step = np.linspace(window.start, window.end, _WINDOW_FRAMES, retstep=True)

@@ -55,6 +55,26 @@ def test_only_what_stays_is_a_change(yard):
     assert yard.changes(area=[(0.7, 0.7), (0.9, 0.7), (0.9, 0.9)]).changes == []
 
 
+def test_the_frame_before_is_from_before_the_taker_stepped_in(sqlite_archive, tmp_path):
+    def scene(time):
+        """The bag goes at 42 s, behind legs of its own colour."""
+        pixels = FLOOR.astype(np.uint8)
+        if time < 42:
+            pixels[36:44, 36:44] = 20, 20, 90
+        if 40 <= time < 46:
+            pixels[30:50, 36:44] = 20, 20, 90
+        return pixels
+
+    video, times = tmp_path / "taken.mp4", np.arange(80 * FPS) / FPS
+    write_h264(video, ((time, scene(time)) for time in times))
+    sqlite_archive.add_tracks([1, 1], [1, 2], [(1, 1), (9, 9)], camera="yard", video=video)
+
+    (taken,) = sqlite_archive.changes(area=AREA).changes
+
+    assert 36 <= taken.before.seconds < 40
+    assert 46 <= taken.after.seconds <= 47
+
+
 def test_a_change_near_an_end_is_listed_as_possible(yard):
     found = yard.changes(area=AREA, since=MORNING + timedelta(seconds=TAKEN - 8))
 

@@ -77,7 +77,7 @@ class Passer(Answer):
 
 class Change(Answer):
     before: SeenFrame = Field(
-        description="The last frame that is known to show the area as it was."
+        description="The last frame that is known to show the area as it was, undisturbed."
     )
     after: SeenFrame
     tracks: list[Passer]
