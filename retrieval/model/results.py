@@ -76,7 +76,9 @@ class Match(Answer):
     speed_kmh: float | None = Field(
         description="Its mean speed there; for a crossing, its speed at the line."
     )
-    path: list[tuple[float, float]] = Field(description="The part that matched, as points [x, y].")
+    path: list[tuple[float, float]] = Field(
+        description="The part that matched, as points [x, y]; if that takes no time, the way to it."
+    )
     track_start: TrackSeconds
     track_end: TrackSeconds
     has_footage: HasFootage

@@ -158,7 +158,11 @@ def describe(
 def _paths(
     shard: Shard, rows: Ints, starts: Floats, ends: Floats, scale: Floats
 ) -> Iterator[list[tuple[float, float]]]:
-    """The part of each track between two times, in picture fractions."""
+    """The part of each track between two times, in picture fractions.
+
+    A span without length, as where a track ends at a door, is given the way that led up to it.
+    """
+    starts = np.where(starts < ends, starts, ends - SHORTEST_EVENT_SECONDS)
     traces, begins = shard.traces, shard.starts[rows]
     points = np.empty((len(rows) * MOST_PATH_POINTS, 2))
     offsets = np.zeros(len(rows) + 1, np.int64)

@@ -61,11 +61,12 @@ def new_events(
             known_seconds is not None and (part.start if is_instant else part.end) <= known_seconds
         )
 
+    def event_of(match: Match) -> Event:
+        x, y = _place_at(searched[match.track], match.track_start)
+        return Event(match.track, content_of(match.parts[0].video_id), match.start, match.end, x, y)
+
     new = [match for match in _untold(db, matches, earlier, searched, query) if not is_old(match)]
-    return [
-        (Event(m.track, content_of(m.parts[0].video_id), m.start, m.end, *m.path[0]), m)
-        for m in sorted(new, key=_order_of_time)
-    ]
+    return [(event_of(match), match) for match in sorted(new, key=_order_of_time)]
 
 
 def _untold(
@@ -109,7 +110,7 @@ def _untold(
     def by_place(event: Event, video_id: int) -> Iterator[tuple[float, int]]:
         for j, match in untold.items():
             if (start := began_at(event, video_id, match)) is not None:
-                (place,) = searched[match.track].trajectory.at(np.array([start])).path
+                place = _place_at(searched[match.track], start)
                 if (apart := math.dist(place, (event.x, event.y))) <= _SAME_PLACE_FRACTION:
                     yield apart, j
 
@@ -119,6 +120,11 @@ def _untold(
             if i in unpaired and j in untold:
                 del unpaired[i], untold[j]
     return list(untold.values())
+
+
+def _place_at(track: Track, seconds: float) -> tuple[float, float]:
+    ((x, y),) = track.trajectory.at(np.array([seconds])).path.tolist()
+    return x, y
 
 
 def _content_of(db: Connection, video_id: int) -> str:

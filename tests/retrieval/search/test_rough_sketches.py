@@ -1,3 +1,6 @@
+import numpy as np
+import pytest
+
 from tests.retrieval.walks import CORNER, EAST, add, add_people, bundle, found, moved, walk
 
 DOOR = [(0.45, 0.1), (0.55, 0.1), (0.55, 0.27), (0.45, 0.27)]
@@ -67,6 +70,8 @@ def test_an_area_on_a_door_finds_those_who_used_it_and_not_those_who_passed(sqli
     matches = sqlite_archive.search(area=DOOR).matches
 
     assert [(m.track, m.start) for m in matches] == [(3, 0), (1, 40)]
+    came_out, went_in = (np.array(match.path)[[0, -1]] for match in matches)
+    assert went_in == pytest.approx(came_out[::-1], abs=0.002)  # It is the same walk, reversed.
     assert found(sqlite_archive, area=floor, then_area=DOOR) == [1]
     assert found(sqlite_archive, area=DOOR, dwell_seconds=1) == []
 
