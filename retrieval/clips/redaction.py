@@ -24,13 +24,14 @@ MOST_AREAS = 50
 COVER_COLOUR = (96, 96, 96)
 
 _BACKDROP_CELLS = 40
-"""Along the backdrop's longer side. A face an eighth as wide as the picture gets five."""
+"""Along the backdrop's longer side. A face an eighth as wide as the picture is 5 cells wide."""
 _LONGEST_UNSEEN_SECONDS = 0.5
 """Where the subject was not seen for longer, its box is a guess, and may hold anyone."""
 _OWN_WIDTH_SHARE = 0.5
-"""The middle of the subject's box, which shows even where someone is behind it."""
+"""This share of the subject's box, around its middle, shows even if someone is behind it."""
 _AREA_MASK_SIZE = 2048, 2048
 _SLACK_SECONDS = 0.001
+"""A track's times may differ from its frames' by so much, as imported ones are rounded."""
 
 HiddenAreas = Annotated[
     tuple[Area, ...],
@@ -123,7 +124,11 @@ class Redactor:
         mask = np.zeros(size[::-1], np.uint8)
         if not self._is_seen(time):
             return mask
-        present = (each for each in subject.others if each.times[0] <= time <= each.times[-1])
+        present = (
+            each
+            for each in subject.others
+            if each.times[0] - _SLACK_SECONDS <= time <= each.times[-1] + _SLACK_SECONDS
+        )
         own, *others = (
             poses.in_frame(each.at(np.array([time]))).boxes[0]
             for each in (subject.trajectory, *present)
@@ -148,7 +153,8 @@ class Redactor:
 
     def _cover(self, picture: Pixels, to_frame: Floats) -> Pixels:
         if self._covered is not None:
-            # An area that reaches the picture's edge runs on, where a shaking camera sees more.
+            # Warping repeats the mask's border, so an area at the picture's edge also covers
+            # what a shaking camera sees beyond that edge.
             covered = warped(self._covered, to_frame, size_of(picture))
             picture[cv2.dilate(covered, np.ones((3, 3), np.uint8)) > 0] = COVER_COLOUR
         return picture

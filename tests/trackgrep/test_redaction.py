@@ -56,6 +56,12 @@ def test_others_are_hidden_inside_the_box_and_wholly_if_they_are_in_front(feet, 
     assert extent(shown[:79]) == (left, 20, 60, 79)
 
 
+@pytest.mark.parametrize("time", [-0.0004, 4.0004])
+def test_others_are_hidden_in_their_first_and_last_frames_though_times_are_rounded(time):
+    shown = depends_on_the_frame(standing(BOX), [standing((0.3, 0.1, 0.5, 0.9))], time=time)
+    assert extent(shown) == (50, 20, 60, 80)
+
+
 def test_the_box_and_the_areas_follow_a_moving_camera():
     panned = Poses.of([0], [np.array([[1, 0, 0.2], [0, 1, 0], [0, 0, 1]])])
     areas = [LEFT_HALF, LEFT_HALF]
