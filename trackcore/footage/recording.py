@@ -43,6 +43,8 @@ _JUMP_SECONDS = 10.0
 """Timestamps that move this much further than the time that has passed have been reset."""
 _BACKLOG_SECONDS = 0.3
 """A new connection is read for this long before its first segment is dated."""
+_JITTER_SECONDS = 0.05
+"""A key frame that comes so much early still begins the next segment."""
 _READING = {
     "rtsp_transport": "tcp",
     "allowed_media_types": "video",
@@ -113,11 +115,15 @@ class _Recorder:
             try:
                 with av.open(url, "r", "rtsp", _READING, timeout=_SILENCE_SECONDS) as source:
                     self._copy(source)
-            except (av.FFmpegError, OSError) as error:  # Its own message has the address.
+            except FootageError as error:
+                if not self._has_recorded:
+                    raise
+                problem = str(error)
+            except (av.FFmpegError, OSError) as error:  # str(error) would show the address.
                 is_refused = isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError)
                 is_silent = isinstance(error, av.ExitError)
                 problem = "the camera is silent" if is_silent else str(error.strerror)
-            if is_refused and not self._has_recorded:  # Trying on could lock the account.
+            if is_refused and not self._has_recorded:  # More tries could lock the account.
                 raise InvalidInputError("the camera refused the user name or the password")
             if problem != self._problem and not self._stop.is_set():
                 logger.warning("not recording: %s; trying again until it works", problem)
@@ -143,9 +149,11 @@ class _Recorder:
                 if self._stop.is_set():
                     break
                 origin = min(origin, own_origin)
-                if packet.is_keyframe and segment:  # A full disk fails sooner than this.
+                # Success waits for the second key frame, since a full disk fails before that.
+                if packet.is_keyframe and segment:
                     self._note_success()
-                is_due = not segment or seconds - segment.start >= self._segment_seconds - 0.05
+                shortest = self._segment_seconds - _JITTER_SECONDS
+                is_due = not segment or seconds - segment.start >= shortest
                 if packet.is_keyframe and is_due:
                     if segment:
                         segment.close()
@@ -187,9 +195,10 @@ def own_segments(folder: Path, before: float) -> Iterator[Path]:
 def _timed_packets(
     source: InputContainer, stream: VideoStream
 ) -> Iterator[tuple[av.Packet[Any], float, float]]:
-    """Each packet, its time in the stream, and the Unix time at which that would have begun.
+    """Each packet, its seconds into the stream, and an estimate of the stream's start in Unix time.
 
-    It ends where the timestamps jump, so that a new connection dates what follows.
+    The estimate is the time of reading less those seconds, so it is late by the packet's delay.
+    The packets end where the timestamps jump, so that a new connection dates what follows.
     """
     last_origin = None
     for packet in source.demux(stream):

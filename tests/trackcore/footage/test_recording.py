@@ -4,8 +4,9 @@ import shutil
 import threading
 import time
 import traceback
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import av
 import pytest
@@ -109,6 +110,31 @@ def test_a_wrong_password_ends_it_and_is_not_shown(camera, tmp_path):
     with pytest.raises(trackgrep.InvalidInputError, match="refused the user name") as refusal:
         trackgrep.record(camera.url.replace("anna", "anne"), tmp_path / "gate")
     assert "s3cret" not in "".join(traceback.format_exception(refusal.value))
+
+
+def test_a_stream_without_video_ends_only_a_recorder_that_never_had_any(
+    tmp_path, caplog, monkeypatch
+):
+    video = recordings.record(tmp_path / "a.mp4", seconds=0.3)
+    stop, really_open = threading.Event(), av.open
+    has_video = iter([False, True, False, True])
+
+    def connect(address, mode, *others, **options):
+        if mode == "w":
+            return really_open(address, mode, *others, **options)
+        if (answer := next(has_video, None)) is None:
+            stop.set()
+        no_video = nullcontext(SimpleNamespace(streams=SimpleNamespace(video=())))
+        return really_open(str(video)) if answer else no_video
+
+    monkeypatch.setattr(recording, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(recording, "_JUMP_SECONDS", PATIENCE_SECONDS)
+    monkeypatch.setattr(av, "open", connect)
+    with pytest.raises(trackgrep.FootageError, match="no video"):
+        trackgrep.record("rtsp://127.0.0.1/gate", tmp_path / "gate", stop=stop)
+    trackgrep.record("rtsp://127.0.0.1/gate", tmp_path / "gate", stop=stop)
+
+    assert (len(segments(tmp_path / "gate")), caplog.text.count("no video")) == (2, 1)
 
 
 def test_only_its_own_old_segments_expire(tmp_path):
