@@ -1,4 +1,4 @@
-"""Telling of alerts: a call for each, and a post to a webhook from a thread of its own.
+"""Delivering alerts: each goes to a callback and, from a thread of its own, to a webhook.
 
 A webhook's address is often its only secret. So no message here quotes any part of it, and the
 posts are made with urllib, which logs nothing.
@@ -17,7 +17,7 @@ from functools import cache
 from http.client import HTTPException
 from urllib import request
 from urllib.error import HTTPError
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
 
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
@@ -31,7 +31,7 @@ from trackgrep.media.clips import Clips, Redaction
 logger = logging.getLogger(__name__)
 
 FIRST_PAUSE_SECONDS = 1.0
-"""After a post has failed. Each further failure doubles it."""
+"""The wait after a post has failed. Each further failure doubles it."""
 LONGEST_PAUSE_SECONDS = 300.0
 _ANSWER_SECONDS = 10
 _CLOSING_SECONDS = 2
@@ -42,8 +42,8 @@ class Alerting:
     """Which saved searches a watch checks, and whom it tells of their new matches.
 
     Attributes:
-        names: each stands for every camera's saved search of that name.
-        on_alert: called with each, on the watch's thread.
+        names: of saved searches. A name covers every camera's search of that name.
+        on_alert: called with each alert, on the watch's thread.
         webhook: an address to post each to, as JSON with a `thumbnail`, until it answers 2xx.
         page_url: where people reach `trackgrep serve`, for the links.
     """
@@ -122,7 +122,7 @@ class _Poster(threading.Thread):
             self._woken.clear()
 
     def _post_next(self, *, only_untried: bool) -> bool:
-        """False if none is to be posted now."""
+        """Post the next alert that waits. False if there is none to post now."""
         with self._store.reading() as db:
             row = alerts.next_to_post(db, self._alerting.names)
         if row is None or (only_untried and row.failed_posts):
@@ -137,7 +137,7 @@ class _Poster(threading.Thread):
         return True
 
     def _thumbnail(self, alert: Alert) -> str | None:
-        """A data URL. Whatever keeps it from being made must not keep the alert back."""
+        """A data URL, or None if anything goes wrong, since the alert must still be posted."""
         try:
             span, partners = (alert.track_start, alert.track_end), [p.track for p in alert.partners]
             # It leaves the archive, so it is covered as a clip is.
@@ -161,7 +161,7 @@ class _NoRedirects(request.HTTPRedirectHandler):
 
 
 def _post(webhook: str, body: bytes, alert_id: str) -> str | None:
-    """Returns what went wrong, if anything."""
+    """Post JSON once, and return what went wrong, if anything."""
     address = urlsplit(webhook)
     headers = {
         "Content-Type": "application/json",
@@ -170,7 +170,8 @@ def _post(webhook: str, body: bytes, alert_id: str) -> str | None:
     }
     login, _, host = address.netloc.rpartition("@")
     if login:
-        headers["Authorization"] = f"Basic {base64.b64encode(unquote(login).encode()).decode()}"
+        credentials = unquote_to_bytes(login if ":" in login else f"{login}:")
+        headers["Authorization"] = f"Basic {base64.b64encode(credentials).decode()}"
     post = request.Request(address._replace(netloc=host).geturl(), body, headers)
     try:
         _opener().open(post, timeout=_ANSWER_SECONDS).close()

@@ -81,6 +81,16 @@ def test_a_receiver_that_hangs_holds_up_no_check(hall, receiver):
         may_answer.set()
 
 
+@pytest.mark.parametrize(
+    ("login", "sent"), [("t0ken", b"t0ken:"), ("anna:caf%E9:1", b"anna:caf\xe9:1")]
+)
+def test_a_login_is_sent_as_basic_authentication_has_it(receiver, login, sent):
+    assert delivery._post(receiver.url.replace("//", f"//{login}@"), b"{}", "1") is None
+
+    ((_, headers, _),) = receiver.requests
+    assert base64.b64decode(headers["Authorization"].removeprefix("Basic ")) == sent
+
+
 def test_a_thumbnail_covers_the_areas_that_its_camera_hides(sqlite_archive, receiver, tmp_path):
     def red_share(start):
         lanes.index(sqlite_archive, lanes.write(tmp_path / "gate", start))
