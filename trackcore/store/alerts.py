@@ -1,7 +1,7 @@
 """Alerts, and the log of arrivals by which a saved search knows what footage is new to it.
 
-Both go by a video's content, so indexing it again, or removing it and bringing it back, makes
-nothing new.
+Both know a video by the hash of its content, so indexing it again, or removing it and bringing it
+back, makes nothing new.
 """
 
 import uuid
@@ -56,13 +56,13 @@ def arrived(db: Connection, after: int, until: int) -> dict[int, int]:
 
 
 def seconds_by(db: Connection, sha256: str, arrival: int) -> float | None:
-    """How long a video was as of an arrival. None if it had not come."""
+    """How long a video, which may be growing, was at an arrival. None if it had not come yet."""
     own = arrivals.c.video_sha256 == sha256, arrivals.c.id <= arrival
     return db.scalar(select(func.max(arrivals.c.seconds)).where(*own))
 
 
 def cursors(db: Connection) -> dict[int, Cursor]:
-    """By the id of each search that has been set as an alert."""
+    """The cursor of each search that has been set as an alert, by the search's id."""
     return {search_id: Cursor(*rest) for search_id, *rest in db.execute(select(alert_cursors))}
 
 
@@ -94,7 +94,7 @@ def add(
 
 
 def events_in(db: Connection, search_id: int, sha256: str) -> list[Event]:
-    """The events that begin in a video, of which a search has alerted."""
+    """The events that begin in a video, and for which a search has raised an alert."""
     columns = (alerts.c[field.name] for field in fields(Event))
     own = select(*columns).filter_by(search_id=search_id, video_sha256=sha256)
     return [Event(*row) for row in db.execute(own)]
@@ -119,7 +119,7 @@ def mark_announced(db: Connection, number: int) -> None:
 
 
 def next_to_post(db: Connection, names: Collection[str]) -> Row[Any] | None:
-    """The oldest of those that have failed least, so that one which is refused holds up none."""
+    """The oldest waiting alert of those with fewest failures, so a refused one blocks no other."""
     waiting = _where(alerts.c.failed_posts >= 0, saved_searches.c.name.in_(names))
     return db.execute(waiting.order_by(alerts.c.failed_posts, alerts.c.id).limit(1)).first()
 

@@ -1,1 +1,1 @@
-"""Alerts: finding the new matches of saved searches, and telling of each event once."""
+"""Alerts: finding the new matches of saved searches, and delivering each event once."""

@@ -1,4 +1,4 @@
-"""Which of a saved search's matches are events that it has not alerted of.
+"""Choosing the matches of a saved search that have not raised an alert yet.
 
 Only the tracks of footage that has come since the last check are searched. Some were searched
 before, since a file grows or a walk runs on into the next. So each earlier alert is paired with
@@ -24,6 +24,7 @@ from trackcore.track import Track
 _SLACK_SECONDS = 1.0
 """How far an event may move in time when its footage is tracked again."""
 _SAME_PLACE_FRACTION = 0.1
+"""How far it may move in the picture then."""
 
 
 def new_events(
@@ -54,7 +55,10 @@ def new_events(
     is_instant = query.line and not (query.has_sketch or query.area)
 
     def is_old(match: Match) -> bool:
-        """A crossing's match is lengthened to show what follows, so there its start counts."""
+        """Whether it was over in the footage that had come when the alert was set.
+
+        A crossing's match is lengthened to show what follows it, so its start is what counts.
+        """
         part = match.parts[0 if is_instant else -1]
         known_seconds = alerts.seconds_by(db, content_of(part.video_id), set_after)
         return (
@@ -76,12 +80,16 @@ def _untold(
     searched: dict[int, Track],
     query: Query,
 ) -> list[Match]:
-    """The matches for which no earlier event stands. Each of those comes with its video's id."""
+    """The matches that are left once each earlier event has been paired with one, nearest first.
+
+    Args:
+        earlier: the events that have raised an alert, each with the id of its video.
+    """
     own_ids = aliases.resolve(db, (event.track_id for event, _ in earlier))
-    is_one_a_track = query.has_sketch or not (query.line or query.area or query.pair_field)
+    is_one_per_track = not query.pair_field and (query.has_sketch or not (query.line or query.area))
     origins = {n: {s.video_id: s.offset_seconds for s in t.segments} for n, t in searched.items()}
     untold = dict(enumerate(matches))
-    # A track that was not searched has ended, and is still the object that it was.
+    # An event whose track still exists, but was not searched, can be none of these matches.
     unpaired = {
         i: (event, video_id)
         for i, (event, video_id) in enumerate(earlier)
@@ -104,7 +112,7 @@ def _untold(
         for j in with_track.get(own_ids.get(event.track_id, 0), ()):
             if (start := began_at(event, video_id, matches[j])) is not None:
                 yield abs(start - matches[j].track_start), j
-            elif is_one_a_track and not query.pair_field:
+            elif is_one_per_track:  # Its best part may have moved, but it is the same event.
                 yield math.inf, j
 
     def by_place(event: Event, video_id: int) -> Iterator[tuple[float, int]]:

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 class Alert(Match):
     """A new match of a saved search, as it was when it was found."""
 
-    id: str = Field(description="The event's own. One that comes again is a repeat.")
+    id: str = Field(description="Unique to the event, so a repeated delivery has the same one.")
     number: int = Field(description="It rises with each alert of the archive.")
     search: str = Field(description="The saved search's name.")
     found_at: Moment
@@ -41,7 +41,7 @@ class Alert(Match):
 
 
 class Alerts:
-    """A name stands for every camera's saved search of that name."""
+    """An archive's alerts. A name covers every camera's saved search of that name."""
 
     def __init__(self, searcher: Searcher) -> None:
         self._searcher, self._store = searcher, searcher.catalogue.store
@@ -54,12 +54,9 @@ class Alerts:
             return [Alert.of(row) for row in alerts.latest(db, after, limit)]
 
     def get(self, alert_id: str) -> Alert:
+        is_plain = alert_id.isascii() and alert_id.isalnum()  # A database refuses some other text.
         with self._store.reading() as db:
-            if (
-                alert_id.isascii()
-                and alert_id.isalnum()
-                and (row := alerts.with_uuid(db, alert_id))
-            ):
+            if is_plain and (row := alerts.with_uuid(db, alert_id)):
                 return Alert.of(row)
         raise NotFoundError("no such alert; its video or its saved search may have been removed")
 
@@ -68,14 +65,19 @@ class Alerts:
             return bool(alerts.cursors(db))
 
     def set(self, *names: str) -> None:
-        """Have what is indexed from now on count as new. One that is set already stays as it is."""
+        """Count what is indexed from now on as new, except for searches that are set already."""
         self._set([search for name in names for search in self._searches.named(name)])
 
     def check(self, *names: str, page_url: str = "", is_to_post: bool = False) -> Iterator[Alert]:
         """The new matches of saved searches, which are set first if they are not.
 
-        An alert counts as told once the next is asked for. A search that cannot run is logged as a
-        warning, and its footage waits for a later check.
+        An alert is marked as announced when the caller asks for the next, so one that the caller
+        fails on comes again. A search that cannot run is logged as a warning, and its footage waits
+        for a later check.
+
+        Args:
+            page_url: where people reach the page, for each alert's `link`.
+            is_to_post: also queue each new alert for a watch's webhook.
         """
         searches = []
         for name in names:
@@ -96,7 +98,10 @@ class Alerts:
                 alerts.add_cursor(db, search_id, alerts.log_arrivals(db))
 
     def _check(self, search: SavedSearch, arrival: int, is_to_post: bool) -> bool:
-        """Store a search's new alerts and move its cursor, or do neither and return False."""
+        """Store a search's new alerts and move its cursor on to `arrival`.
+
+        If the tracks or the cursor have changed meanwhile, it does neither, and returns False.
+        """
         query, found = search.as_query(), []
         with self._store.reading() as db:
             cursor, serial = alerts.cursors(db).get(search.id), revisions.current(db).last_serial
@@ -135,6 +140,7 @@ class Alerts:
 
     @contextmanager
     def _warning_once(self, subject: str | int, name: str) -> Iterator[None]:
+        """Log the block's error and go on, but not again while each check meets the same one."""
         said = self._problems.pop(subject, None)
         try:
             yield
