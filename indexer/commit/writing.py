@@ -52,7 +52,8 @@ def store_tracks(db: Connection, entry: Entry, tracked: TrackedVideo) -> Committ
         seconds=footage.clock.seconds,
         fps_assumed=footage.fps_assumed,
     )
-    retime_anchors(db, video.sha256, footage.clock)
+    if before:
+        retime_anchors(db, video.sha256, footage.clock)
     video = videos.save(db, video, footage.clock)
     scans.save(db, video.id, footage)
     poses.save(db, video.id, placement.poses)

@@ -9,6 +9,7 @@ import itertools
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 from sqlalchemy import Connection
 
 from indexer.frames.view_signature import SAME_VIEW, view_signature, view_similarity
@@ -60,12 +61,13 @@ class Grouping:
         for camera_id, group in groups.items():
             jpeg = cameras.picture(db, camera_id)
             if jpeg and (view := view_signature(decode_picture(jpeg))) is not None:
-                group.views.append(view)
+                group.views.append(view.astype(np.float32))
         self._former_names = cameras.former_names_in_use(db)
         self._groups = {group.name: group for group in groups.values()}
 
     def camera_for(self, path: Path, view: Floats | None) -> str:
         source = _source(path)
+        view = None if view is None else view.astype(np.float32)  # Once, not for each comparison.
         group = self._existing(source, view)
         if group is None:
             name = self._new_name(*source)

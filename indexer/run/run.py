@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection
@@ -302,7 +302,7 @@ class _Run:
         with self._store.reading() as db:
             found = (tracks.ids_in_video(db, file.video_id or 0) for file in self._report.indexed)
             self._report.tracks = len(set(itertools.chain.from_iterable(found)))
-            self._report.indexed = [_with_final_start(db, file) for file in self._report.indexed]
+            self._report.indexed = _with_final_starts(db, self._report.indexed)
 
     def _tracks_before_growth(self, entry: Entry, survey: "Survey") -> "ChunkTracks | None":
         from indexer.run.growth import tracks_before_growth
@@ -361,14 +361,18 @@ def _failed(path: Path, reason: str | None) -> FileReport:
     return FileReport(file=display_path(path), state=State.FAILED, reason=reason)
 
 
-def _with_final_start(db: Connection, file: FileReport) -> FileReport:
-    """A video that was stored later in the run may have changed it."""
-    for video in videos.with_ids(db, [file.video_id or 0]):
-        start = cameras.get(db, video.camera_id or 0).true_time(video.started_at)
-        file = replace(
-            file, started_at=start, start_source=video.start_source, start_note=video.start_note
-        )
-    return file
+def _with_final_starts(db: Connection, files: list[FileReport]) -> list[FileReport]:
+    """A video that was stored later in the run may have changed them."""
+    camera_with = {camera.id: camera for camera in cameras.every(db)}
+    starts: dict[int | None, dict[str, Any]] = {
+        video.id: {
+            "started_at": camera_with[video.camera_id or 0].true_time(video.started_at),
+            "start_source": video.start_source,
+            "start_note": video.start_note,
+        }
+        for video in videos.with_ids(db, (file.video_id or 0 for file in files))
+    }
+    return [replace(file, **starts.get(file.video_id, {})) for file in files]
 
 
 def _reported(entry: Entry, video: Video, camera: Camera, track_count: int | None) -> FileReport:

@@ -2,6 +2,7 @@ import importlib
 import pkgutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
@@ -132,6 +133,32 @@ def test_the_kept_counts_follow_every_kind_of_write(archive):
         crossed = [segment.video_id for track in every for segment in track.segments]
         assert status.tracks == len(every)
         assert [v.tracks for v in status.videos] == [crossed.count(v.id) for v in status.videos]
+
+
+def test_the_videos_around_a_span_are_those_that_a_look_at_each_finds(archive):
+    rng, noon = np.random.default_rng(0), datetime(2026, 3, 2, 12, tzinfo=UTC)
+
+    def moment():
+        return noon + timedelta(seconds=int(rng.integers(600)))
+
+    with archive.store.writing() as db:
+        own, other = (cameras.add(db, name, 400, 300).id for name in ("own", "other"))
+        for number in range(60):
+            started_at, claimed_at = (moment() if rng.random() < 0.7 else None for _ in range(2))
+            facts = {"camera_id": own if number % 5 else other, "seconds": rng.exponential(30)}
+            video = Video(sha256=str(number), name="", started_at=started_at, **facts)
+            videos.save(db, replace(video, claimed_at=claimed_at))
+        every = videos.every(db, own)
+        for first, last in (sorted([moment(), moment()]) for _ in range(10)):
+            for around, starts in [
+                (videos.dated_around, [v.started_at for v in every]),
+                (videos.claiming_around, [v.claimed_at or v.started_at for v in every]),
+            ]:
+                assert around(db, own, first, last) == [
+                    video
+                    for video, start in zip(every, starts, strict=True)
+                    if start and first - timedelta(seconds=video.seconds) <= start <= last
+                ]
 
 
 def test_a_write_that_fails_leaves_nothing(archive):

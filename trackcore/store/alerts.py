@@ -10,10 +10,21 @@ from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
-from trackcore.store.schema import alert_cursors, alerts, arrivals, saved_searches, videos
-from trackcore.video import State
+from trackcore.store import revisions
+from trackcore.store.schema import alert_cursors, alerts, arrivals, cameras, saved_searches, videos
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +49,17 @@ class Cursor:
 
 def log_arrivals(db: Connection) -> int:
     """Log the videos that are new or have grown, and return the id of the last arrival."""
+    logged_at = db.scalar(select(arrivals.c.revision).order_by(arrivals.c.id.desc()).limit(1))
     is_logged = exists().where(
         arrivals.c.video_sha256 == videos.c.sha256, arrivals.c.seconds >= videos.c.seconds
     )
-    new = select(videos.c.sha256, videos.c.seconds).where(
-        ~is_logged, videos.c.state != State.FAILED
+    new = select(videos.c.sha256, videos.c.seconds, literal(revisions.current(db).number)).where(
+        # Naming the cameras lets the index on revisions serve. A failed video has none.
+        videos.c.camera_id.in_(db.scalars(select(cameras.c.id)).all()),
+        videos.c.revision >= (logged_at or 0),
+        ~is_logged,
     )
-    db.execute(insert(arrivals).from_select(["video_sha256", "seconds"], new))
+    db.execute(insert(arrivals).from_select(["video_sha256", "seconds", "revision"], new))
     return db.scalar(select(func.max(arrivals.c.id))) or 0
 
 

@@ -5,13 +5,12 @@ goes by the lowest id of its segments, and the others are its aliases. A track t
 id needs no row here: that id belongs to its longest segment.
 """
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select
 
-from trackcore.store.schema import BATCH_ROWS, aliases, tracks
+from trackcore.store.schema import aliases, batches, tracks
 from trackcore.track import Track
 
 SegmentIds = dict[int, int]
@@ -27,7 +26,7 @@ def track_of(given_id: ColumnElement[Any]) -> ColumnElement[Any]:
 def resolve(db: Connection, given_ids: Iterable[int]) -> dict[int, int]:
     """The track that each id leads to. Ids that lead to none are left out."""
     found: dict[int, int] = {}
-    for batch in _batches(given_ids):
+    for batch in batches(given_ids):
         found |= {own: own for own in db.scalars(select(tracks.c.id).where(tracks.c.id.in_(batch)))}
         aliased = select(aliases.c.id, aliases.c.track_id).where(aliases.c.id.in_(batch))
         found |= dict(db.execute(aliased).all())
@@ -36,7 +35,7 @@ def resolve(db: Connection, given_ids: Iterable[int]) -> dict[int, int]:
 
 def of_tracks(db: Connection, chosen: Sequence[Track]) -> list[SegmentIds]:
     stored: dict[int, SegmentIds] = {}
-    for batch in _batches(track.id for track in chosen):
+    for batch in batches(track.id for track in chosen):
         for row in db.execute(select(aliases).where(aliases.c.track_id.in_(batch))):
             stored.setdefault(row.track_id, {})[row.id] = row.video_id
     return [stored.get(t.id) or {t.id: t.longest_segment.video_id} for t in chosen]
@@ -64,9 +63,3 @@ def add(db: Connection, new: Iterable[tuple[Track, SegmentIds]]) -> None:
     ]
     if rows:
         db.execute(insert(aliases), rows)
-
-
-def _batches(ids: Iterable[int]) -> Iterator[list[int]]:
-    remaining = iter(ids)
-    while batch := list(itertools.islice(remaining, BATCH_ROWS)):
-        yield batch

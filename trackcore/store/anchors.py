@@ -24,6 +24,13 @@ from trackcore.store.schema import (
 )
 from trackcore.track import Segment, Trajectory
 
+_IN_VIDEO = (
+    select(anchors.c.track_id, anchors.c.points)
+    .join(videos, videos.c.sha256 == anchors.c.video_sha256)
+    .where(videos.c.id == bindparam("video"))
+    .order_by(anchors.c.track_id)
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
@@ -79,21 +86,14 @@ def get(db: Connection, track_id: int) -> Anchor:
 
 def in_video(db: Connection, video_id: int) -> list[tuple[list[int], Trajectory]]:
     """The lost tracks of a video, each with the ids that it had."""
-    rows = db.execute(
-        select(anchors.c.track_id, anchors.c.points)
-        .join(videos, videos.c.sha256 == anchors.c.video_sha256)
-        .where(videos.c.id == video_id)
-        .order_by(anchors.c.track_id)
-    )
     ids: dict[bytes, list[int]] = {}
-    for track_id, packed in rows:
+    for track_id, packed in db.execute(_IN_VIDEO, {"video": video_id}):
         ids.setdefault(packed, []).append(track_id)
     return [(own, points.unpack(packed)) for packed, own in ids.items()]
 
 
 def add(db: Connection, lost: Mapping[int, Segment]) -> None:
     """Keep the segments of the ids that are about to be lost, if anything names them."""
-    sha256 = select(videos.c.sha256).where(videos.c.id == bindparam("video")).scalar_subquery()
     rows = [
         {
             "track_id": each,
@@ -103,6 +103,7 @@ def add(db: Connection, lost: Mapping[int, Segment]) -> None:
         for each in (lost.keys() & Annotated.read(db).every if lost else ())
     ]
     if rows:
+        sha256 = select(videos.c.sha256).where(videos.c.id == bindparam("video")).scalar_subquery()
         db.execute(insert(anchors).values(video_sha256=sha256), rows)
 
 

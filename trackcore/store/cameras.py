@@ -3,7 +3,18 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from sqlalchemy import Column, Connection, MetaData, Row, delete, exists, insert, select, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    MetaData,
+    Row,
+    bindparam,
+    delete,
+    exists,
+    insert,
+    select,
+    update,
+)
 from sqlalchemy.exc import IntegrityError
 
 from trackcore.camera import Camera, checked_name
@@ -11,6 +22,10 @@ from trackcore.errors import ConflictError, InvalidInputError, NotFoundError
 from trackcore.store.schema import cameras, former_names, is_id, videos
 
 _CAMERAS = select(*(cameras.c[field.name] for field in fields(Camera))).order_by(cameras.c.name)
+_WITH_ID = _CAMERAS.where(cameras.c.id == bindparam("id"))
+_WITH_NAME = _CAMERAS.where(cameras.c.name == bindparam("name"))
+_PICTURE = select(cameras.c.picture).where(cameras.c.id == bindparam("id"))
+_WITH_PICTURES = select(cameras.c.id).where(cameras.c.picture.is_not(None))
 
 
 def every(db: Connection) -> list[Camera]:
@@ -18,16 +33,14 @@ def every(db: Connection) -> list[Camera]:
 
 
 def get(db: Connection, camera_id: int) -> Camera:
-    row = (
-        db.execute(_CAMERAS.where(cameras.c.id == camera_id)).first() if is_id(camera_id) else None
-    )
+    row = db.execute(_WITH_ID, {"id": camera_id}).first() if is_id(camera_id) else None
     if row is None:
         raise NotFoundError(f"no camera with the id {camera_id} in this archive")
     return _camera(row)
 
 
 def find(db: Connection, name: str) -> Camera | None:
-    row = db.execute(_CAMERAS.where(cameras.c.name == checked_name(name))).first()
+    row = db.execute(_WITH_NAME, {"name": checked_name(name)}).first()
     return None if row is None else _camera(row)
 
 
@@ -131,11 +144,11 @@ def remove_if_unused(db: Connection, camera_id: int) -> None:
 
 def picture(db: Connection, camera_id: int) -> bytes | None:
     """The JPEG to draw on. A camera of imported tracks may have none."""
-    return db.scalar(select(cameras.c.picture).where(cameras.c.id == camera_id))
+    return db.scalar(_PICTURE, {"id": camera_id})
 
 
 def with_pictures(db: Connection) -> set[int]:
-    return set(db.scalars(select(cameras.c.id).where(cameras.c.picture.is_not(None))))
+    return set(db.scalars(_WITH_PICTURES))
 
 
 def set_picture(db: Connection, camera_id: int, jpeg: bytes | None) -> None:

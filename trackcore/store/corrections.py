@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import Connection, Executable, bindparam, delete, insert, select, update
 
 from trackcore.errors import NotFoundError
 from trackcore.store import points, poses
@@ -45,20 +45,24 @@ class Correction:
 
 _COLUMNS = "kind", "track_id", "parted_ids", "descriptions", "state", "made_at"
 _IN_ARCHIVE = correction_anchors.join(videos, videos.c.sha256 == correction_anchors.c.video_sha256)
+_ANCHORED = select(correction_anchors.c.correction_id).select_from(_IN_ARCHIVE)
+_CORRECTIONS = select(track_corrections).order_by(track_corrections.c.id)
+_OF_VIDEOS = _CORRECTIONS.where(
+    track_corrections.c.id.in_(_ANCHORED.where(videos.c.id.in_(bindparam("videos"))))
+)
 
 
 def get(db: Connection, correction_id: int) -> Correction:
-    if is_id(correction_id) and (found := _where(db, track_corrections.c.id == correction_id)):
+    if is_id(correction_id) and (found := _read(db, _CORRECTIONS.filter_by(id=correction_id))):
         return found[0]
     raise NotFoundError(f"no correction {correction_id}; `trackgrep correct list` lists them")
 
 
 def of_videos(db: Connection, video_ids: Iterable[int] | None = None) -> list[Correction]:
     """Those with an anchor in these videos, or in any, in the order in which they were made."""
-    anchored = select(correction_anchors.c.correction_id).select_from(_IN_ARCHIVE)
-    if video_ids is not None:
-        anchored = anchored.where(videos.c.id.in_(list(video_ids)))
-    return _where(db, track_corrections.c.id.in_(anchored))
+    if video_ids is None:
+        return _read(db, _CORRECTIONS.where(track_corrections.c.id.in_(_ANCHORED)))
+    return _read(db, _OF_VIDEOS, videos=list(video_ids))
 
 
 def save(db: Connection, correction: Correction) -> Correction:
@@ -98,8 +102,8 @@ def remove(db: Connection, correction_id: int) -> None:
     db.execute(delete(track_corrections).filter_by(id=correction_id))
 
 
-def _where(db: Connection, condition: ColumnElement[bool]) -> list[Correction]:
-    rows = db.execute(select(track_corrections).where(condition).order_by("id")).mappings().all()
+def _read(db: Connection, chosen: Executable, **values: object) -> list[Correction]:
+    rows = db.execute(chosen, values).mappings().all()
     return [_with_anchors(db, Correction(**row)) for row in rows]
 
 

@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 # Alembic keeps the running migration in a global.
 _UPGRADING = threading.Lock()
+_RAISE_REVISION = update(schema.archive).values(revision=schema.archive.c.revision + 1)
 
 
 class Store:
@@ -62,7 +63,7 @@ class Store:
     def writing(self) -> Iterator[Connection]:
         """A write transaction, which raises the revision. Writers take turns."""
         with self._transaction(self._backend.begin_writing) as db:
-            db.execute(update(schema.archive).values(revision=schema.archive.c.revision + 1))
+            db.execute(_RAISE_REVISION)
             yield db
             db.commit()
 

@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import Connection, Executable, bindparam, delete, insert, select, update
 
 from trackcore.errors import NotFoundError
 from trackcore.files import absolute, display_path, files_of, sha256_of
 from trackcore.store.schema import locations
 from trackcore.store.schema import uploads as upload_names
 from trackcore.video import Video
+
+_AT = select(locations.c.video_id).where(locations.c.path == bindparam("path"))
+_OF_VIDEO = select(locations).where(locations.c.video_id == bindparam("video"))
+_FORGET = delete(locations).where(locations.c.path == bindparam("path"))
+_INSERT = insert(locations)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,30 +49,26 @@ def uploads_folder(db: Connection) -> Path:
 
 def every(db: Connection) -> dict[Location, int]:
     """The id of the video at each known location."""
-    return _where(db)
+    return _read(db, select(locations))
 
 
 def video_at(db: Connection, path: Path) -> int | None:
     """The id of the video that was last seen at an absolute path, whatever lies there now."""
-    return next(iter(_where(db, locations.c.path == _stored(db, path)).values()), None)
+    return db.scalar(_AT, {"path": _stored(db, path)})
 
 
 def of_video(db: Connection, video_id: int) -> list[Location]:
-    return list(_where(db, locations.c.video_id == video_id))
+    return list(_read(db, _OF_VIDEO, video=video_id))
 
 
 def forget(db: Connection, path: Path) -> None:
-    db.execute(delete(locations).where(locations.c.path == _stored(db, path)))
+    db.execute(_FORGET, {"path": _stored(db, path)})
 
 
 def save(db: Connection, location: Location, video_id: int) -> None:
     forget(db, location.path)
-    path = _stored(db, location.path)
-    db.execute(
-        insert(locations).values(
-            path=path, video_id=video_id, size=location.size, modified_ns=location.modified_ns
-        )
-    )
+    state = {"size": location.size, "modified_ns": location.modified_ns}
+    db.execute(_INSERT, {"path": _stored(db, location.path), "video_id": video_id, **state})
 
 
 def file_of(db: Connection, video: Video) -> Path:
@@ -116,8 +117,8 @@ def forget_upload(db: Connection, path: Path) -> bool:
     return db.execute(delete(upload_names).where(listed)).rowcount > 0
 
 
-def _where(db: Connection, *conditions: ColumnElement[bool]) -> dict[Location, int]:
-    rows = db.execute(select(locations).where(*conditions))
+def _read(db: Connection, chosen: Executable, **values: object) -> dict[Location, int]:
+    rows = db.execute(chosen, values)
     folder = uploads_folder(db)  # Joining it to an absolute path gives that path.
     return {Location(folder / os.fsdecode(r.path), r.size, r.modified_ns): r.video_id for r in rows}
 

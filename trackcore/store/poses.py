@@ -1,7 +1,7 @@
 """Storing a video's poses, 1,000 to a row, so that a short clip need not load them all."""
 
 import numpy as np
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from trackcore.poses import Poses
 from trackcore.store.schema import poses
@@ -9,10 +9,11 @@ from trackcore.store.schema import poses
 _FORMAT = b"\x01"
 _POSE = np.dtype([("time", "<f8"), ("transform", "<f4", (3, 3))])
 _POSES_PER_ROW = 1000
+_DELETE = delete(poses).where(poses.c.video_id == bindparam("video"))
 
 
 def save(db: Connection, video_id: int, new: Poses) -> None:
-    db.execute(delete(poses).where(poses.c.video_id == video_id))
+    db.execute(_DELETE, {"video": video_id})
     rows = np.empty(len(new), _POSE)
     rows["time"], rows["transform"] = new.times, new.transforms
     for first in range(0, len(rows), _POSES_PER_ROW):

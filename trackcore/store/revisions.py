@@ -7,6 +7,9 @@ from sqlalchemy import Connection, insert, select
 
 from trackcore.store import schema
 
+_CURRENT = select(schema.archive)
+_RECORD = insert(schema.changes).values(revision=schema.THIS_REVISION)
+
 
 @dataclass(frozen=True, slots=True)
 class Revision:
@@ -27,7 +30,7 @@ class Change:
 
 
 def current(db: Connection) -> Revision:
-    return Revision(*db.execute(select(schema.archive)).one())
+    return Revision(*db.execute(_CURRENT).one())
 
 
 def since(db: Connection, revision: int, camera_id: int) -> list[Change]:
@@ -49,6 +52,6 @@ def record(db: Connection, camera_id: int, serials: Sequence[int], *, added: boo
             runs[-1][1] = serial
         else:
             runs.append([serial, serial])
-    entry = {"revision": current(db).number, "camera_id": camera_id, "added": added}
+    entry = {"camera_id": camera_id, "added": added}
     for first, last in runs:
-        db.execute(insert(schema.changes), entry | {"first_serial": first, "last_serial": last})
+        db.execute(_RECORD, entry | {"first_serial": first, "last_serial": last})

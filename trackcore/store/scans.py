@@ -11,6 +11,7 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     Table,
+    bindparam,
     delete,
     insert,
     select,
@@ -44,14 +45,17 @@ scans = Table(
     # Narrows the search for the video that a longer file has grown from.
     required("first_packet_bytes", Integer, server_default="0", index=True),
 )
+_DELETE = delete(scans).where(scans.c.video_id == bindparam("video"))
+_INSERT = insert(scans)
+_BEGINNING_WITH = select(scans.c.video_id).where(scans.c.first_packet_bytes == bindparam("size"))
 
 
 def save(db: Connection, video_id: int, footage: Footage) -> None:
-    db.execute(delete(scans).where(scans.c.video_id == video_id))
+    db.execute(_DELETE, {"video": video_id})
     turns = footage.orientation.quarter_turns + _MIRRORED * footage.orientation.is_mirrored
     scan = {"quarter_turns": turns, "packets": _pack(footage.packets)}
     first = int(footage.packets.sizes[0])
-    db.execute(insert(scans).values(video_id=video_id, first_packet_bytes=first, **scan))
+    db.execute(_INSERT, {"video_id": video_id, "first_packet_bytes": first, **scan})
 
 
 def footage(db: Connection, video: Video, path: Path) -> Footage:
@@ -75,7 +79,7 @@ def footage(db: Connection, video: Video, path: Path) -> Footage:
 
 def beginning_with(db: Connection, packet_bytes: int) -> list[int]:
     """The ids of the videos whose first packet has this size."""
-    return [*db.scalars(select(scans.c.video_id).where(scans.c.first_packet_bytes == packet_bytes))]
+    return list(db.scalars(_BEGINNING_WITH, {"size": packet_bytes}))
 
 
 def packet_sizes(db: Connection, video_id: int) -> Ints:

@@ -1,7 +1,9 @@
 """The tables. A change here needs a script in `migrations/` and a new `SCHEMA_VERSION`."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import (
     JSON,
@@ -24,11 +26,13 @@ from sqlalchemy import (
     select,
 )
 
-SCHEMA_VERSION = "0023"
+SCHEMA_VERSION = "0024"
 VERSION_TABLE = "alembic_version"
 LARGEST_ID = 2**63 - 1
 BATCH_ROWS = 5000
 """Rows in one statement: far below SQLite's limit on variables, and enough to spread its cost."""
+
+_Value = TypeVar("_Value")
 
 metadata = MetaData(
     naming_convention={
@@ -61,6 +65,13 @@ def is_id(number: int) -> bool:
     return 0 < number <= LARGEST_ID
 
 
+def batches(values: Iterable[_Value]) -> Iterator[list[_Value]]:
+    """As many at a time as one statement takes."""
+    remaining = iter(values)
+    while batch := list(itertools.islice(remaining, BATCH_ROWS)):
+        yield batch
+
+
 def required(name: str, kind: Any, *constraints: Any, **options: Any) -> Column[Any]:
     return Column(name, kind, *constraints, nullable=False, **options)
 
@@ -74,7 +85,7 @@ archive = Table(
     required("last_serial", BigInteger),
 )
 
-_THIS_REVISION = select(archive.c.revision).scalar_subquery()
+THIS_REVISION = select(archive.c.revision).scalar_subquery()
 
 cameras = Table(
     "cameras",
@@ -130,9 +141,13 @@ videos = Table(
     required("blind_spans", JSON, server_default="[]"),
     required("fps_assumed", Boolean, server_default=false()),
     required(
-        "revision", BigInteger, server_default="0", default=_THIS_REVISION, onupdate=_THIS_REVISION
+        "revision", BigInteger, server_default="0", default=THIS_REVISION, onupdate=THIS_REVISION
     ),
     Index("ix_videos_revision", "camera_id", "revision"),
+    # These three find the videos around a moment.
+    Index("ix_videos_seconds", "camera_id", "seconds"),
+    Index("ix_videos_started_at", "camera_id", "started_at"),
+    Index("ix_videos_claimed_at", "camera_id", "claimed_at", "started_at"),
     sqlite_autoincrement=True,
 )
 
@@ -336,6 +351,8 @@ arrivals = Table(
     required("video_sha256", Text, index=True),
     # The video's length then. One that grows arrives again.
     required("seconds", Double),
+    # The archive's, when it was logged. No video that was written before then is new.
+    required("revision", BigInteger, server_default="0"),
     sqlite_autoincrement=True,
 )
 

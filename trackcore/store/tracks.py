@@ -11,7 +11,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, literal, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.camera import Camera
@@ -19,8 +29,36 @@ from trackcore.correspondence import found_again
 from trackcore.errors import NotFoundError
 from trackcore.store import aliases, anchors, points, revisions
 from trackcore.store.aliases import SegmentIds
-from trackcore.store.schema import BATCH_ROWS, archive, is_id, segments, tracks, videos
+from trackcore.store.schema import BATCH_ROWS, Id, archive, batches, is_id, segments, tracks, videos
 from trackcore.track import Segment, Track, Trajectory, rebase_segments
+
+_ROWS = (
+    select(
+        *tracks.c["id", "serial", "camera_id", "source_id", "route"],
+        *tracks.c["class_name", "colours", "features", "look"],
+        *segments.c["video_id", "offset_seconds", "points"],
+    )
+    .join(segments)
+    .execution_options(yield_per=BATCH_ROWS)
+)
+_TRACKS = _ROWS.order_by(tracks.c.id, segments.c.offset_seconds)
+_WITH_ID = _TRACKS.where(tracks.c.id == aliases.track_of(bindparam("id", type_=Id)))
+_OWN = segments.alias()
+_IDS_IN_VIDEO = select(_OWN.c.track_id).where(_OWN.c.video_id == bindparam("video"))
+_CROSSES_VIDEO = tracks.c.id.in_(_IDS_IN_VIDEO)
+_OF_VIDEO = _TRACKS.where(_CROSSES_VIDEO)
+
+_INSERT_TRACKS, _INSERT_SEGMENTS, _UPDATE_ARCHIVE = (
+    insert(tracks),
+    insert(segments),
+    update(archive),
+)
+_COUNT = select(videos.c.tracks).where(videos.c.id == bindparam("video"))
+_ADD_TO_COUNT = (
+    update(videos)
+    .where(videos.c.id == bindparam("video"))
+    .values(tracks=videos.c.tracks + bindparam("count"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +102,9 @@ def remove(db: Connection, video_id: int) -> None:
     for_anchors = with_ids(db, sorted({*named} & {*ids_in_video(db, video_id)}))
     shared = {track.id: track for track in _shared(db, video_id)}
     _rewrite(db, [*(shared | for_anchors).values()], lambda track: _without(track, video_id))
-    _delete(db, _crosses(video_id))  # The rest, which may be millions, need not be read.
+    _delete(
+        db, _CROSSES_VIDEO, video=video_id
+    )  # The rest, which may be millions, need not be read.
 
 
 def merge(db: Connection, camera: Camera, first: Track, second: Track, offset: float) -> Track:
@@ -115,7 +155,7 @@ def move(
     db: Connection, video_id: int, camera: Camera, parts: Callable[[Track], list[Track]]
 ) -> None:
     """Give a camera the tracks that cross a video, each as the `parts` that it has there."""
-    chosen = list(_where(db, _crosses(video_id), tracks.c.camera_id != camera.id))
+    chosen = list(_read(db, _OF_VIDEO.where(tracks.c.camera_id != camera.id), video=video_id))
     _rewrite(db, chosen, lambda t: parts(dataclasses.replace(t, camera_id=camera.id)))
     anchors.follow_tracks(db, camera.id)
 
@@ -131,8 +171,7 @@ def set_appearances(db: Connection, appearances: Mapping[Track, Appearance]) -> 
 
 def get(db: Connection, track_id: int) -> Track:
     """The track that an id leads to. If that has been joined to another, its own id may differ."""
-    own = aliases.track_of(literal(track_id))
-    if is_id(track_id) and (found := list(_where(db, tracks.c.id == own))):
+    if is_id(track_id) and (found := list(_read(db, _WITH_ID, id=track_id))):
         return found[0]
     raise NotFoundError(
         f"no track {track_id} in this archive; if there was one, it has been dropped or removed, "
@@ -144,8 +183,8 @@ def with_ids(db: Connection, track_ids: Sequence[int]) -> dict[int, Track]:
     """The tracks with these ids that exist, by id. Aliases are not followed."""
     return {
         track.id: track
-        for start in range(0, len(track_ids), BATCH_ROWS)
-        for track in _where(db, tracks.c.id.in_(track_ids[start : start + BATCH_ROWS]))
+        for batch in batches(track_ids)
+        for track in _read(db, _TRACKS.where(tracks.c.id.in_(batch)))
     }
 
 
@@ -159,32 +198,30 @@ def serials(db: Connection, track_ids: Iterable[int]) -> dict[int, int]:
 def of_camera(db: Connection, camera_id: int, after_serial: int = 0) -> Iterator[Track]:
     """A camera's tracks in the order of their serials, streamed."""
     newer = tracks.c.camera_id == camera_id, tracks.c.serial > after_serial
-    return _where(db, *newer, order=tracks.c.serial)
+    return _read(db, _ROWS.where(*newer).order_by(tracks.c.serial, segments.c.offset_seconds))
 
 
 def of_video(db: Connection, video_id: int) -> Iterator[Track]:
     """The tracks that cross a video, in the order of their ids, streamed."""
-    return _where(db, _crosses(video_id))
+    return _read(db, _OF_VIDEO, video=video_id)
 
 
 def during(db: Connection, video_id: int, start: float, end: float) -> list[Track]:
     """The tracks that last into a span of a video, in the order of their ids."""
-    own = segments.alias()
-    overlaps = select(own.c.track_id).where(
-        own.c.video_id == video_id,
-        own.c.track_id == tracks.c.id,
-        tracks.c.start_seconds - own.c.offset_seconds <= end,
-        tracks.c.end_seconds - own.c.offset_seconds >= start,
+    overlaps = _IDS_IN_VIDEO.where(
+        _OWN.c.track_id == tracks.c.id,
+        tracks.c.start_seconds - _OWN.c.offset_seconds <= end,
+        tracks.c.end_seconds - _OWN.c.offset_seconds >= start,
     )
-    return list(_where(db, _crosses(video_id), overlaps.correlate(tracks).exists()))
+    return list(_read(db, _OF_VIDEO.where(overlaps.correlate(tracks).exists()), video=video_id))
 
 
 def count_in_video(db: Connection, video_id: int) -> int:
-    return db.execute(select(videos.c.tracks).where(videos.c.id == video_id)).scalar_one()
+    return db.execute(_COUNT, {"video": video_id}).scalar_one()
 
 
 def ids_in_video(db: Connection, video_id: int) -> list[int]:
-    return list(db.scalars(select(segments.c.track_id).where(segments.c.video_id == video_id)))
+    return list(db.scalars(_IDS_IN_VIDEO, {"video": video_id}))
 
 
 def trajectories_by_id(db: Connection, video_id: int) -> dict[int, Trajectory]:
@@ -203,33 +240,16 @@ def _parts_in(
     ]
 
 
-def _crosses(video_id: int) -> ColumnElement[bool]:
-    own = segments.alias()
-    return tracks.c.id.in_(select(own.c.track_id).where(own.c.video_id == video_id))
-
-
 def _shared(db: Connection, video_id: int) -> list[Track]:
     """The tracks that cross a video and another."""
     in_others = select(segments.c.video_id).where(
         segments.c.track_id == tracks.c.id, segments.c.video_id != video_id
     )
-    return list(_where(db, _crosses(video_id), in_others.correlate(tracks).exists()))
+    return list(_read(db, _OF_VIDEO.where(in_others.correlate(tracks).exists()), video=video_id))
 
 
-def _where(
-    db: Connection, *conditions: ColumnElement[bool], order: ColumnElement[int] = tracks.c.id
-) -> Iterator[Track]:
-    rows = db.execute(
-        select(
-            *tracks.c["id", "serial", "camera_id", "source_id", "route"],
-            *tracks.c["class_name", "colours", "features", "look"],
-            *segments.c["video_id", "offset_seconds", "points"],
-        )
-        .join(segments)
-        .where(*conditions)
-        .order_by(order, segments.c.offset_seconds)
-        .execution_options(yield_per=BATCH_ROWS)
-    )
+def _read(db: Connection, chosen: Executable, **values: object) -> Iterator[Track]:
+    rows = db.execute(chosen, values)
     for columns, own in itertools.groupby(rows, lambda row: row[:9]):
         track_id, serial, camera_id, source_id, route, class_name, colours, *packed = columns
         parts = tuple(Segment(row[9], row[10], points.unpack(row[11])) for row in own)
@@ -288,19 +308,21 @@ def _rewrite(
                 lost[each] = track.segment_in(ids[each])
         new += heirs.items()
     anchors.add(db, lost)
-    for start in range(0, len(old), BATCH_ROWS):
-        _delete(db, tracks.c.id.in_([track.id for track in old[start : start + BATCH_ROWS]]))
-    _add(db, new)
+    for batch in batches(track.id for track in old):
+        _delete(db, tracks.c.id.in_(batch))
+    if new:
+        _add(db, new)
 
 
-def _delete(db: Connection, condition: ColumnElement[bool]) -> None:
+def _delete(db: Connection, condition: ColumnElement[bool], **values: object) -> None:
     own = select(tracks.c.camera_id, tracks.c.serial).where(condition).order_by(tracks.c.serial)
-    for camera_id, removed in itertools.groupby(db.execute(own).all(), lambda row: row.camera_id):
+    rows = db.execute(own, values).all()
+    for camera_id, removed in itertools.groupby(rows, lambda row: row.camera_id):
         revisions.record(db, camera_id, [row.serial for row in removed], added=False)
     crossed = select(segments.c.video_id, -func.count()).join(tracks).where(condition)
-    by_video = db.execute(crossed.group_by(segments.c.video_id))
+    by_video = db.execute(crossed.group_by(segments.c.video_id), values)
     _add_to_counts(db, {row[0]: row[1] for row in by_video})
-    db.execute(delete(tracks).where(condition))
+    db.execute(delete(tracks).where(condition), values)
 
 
 def _add(db: Connection, new: Iterable[tuple[Track, SegmentIds]]) -> list[int]:
@@ -310,7 +332,7 @@ def _add(db: Connection, new: Iterable[tuple[Track, SegmentIds]]) -> list[int]:
         for serial, (track, ids) in enumerate(new, revisions.current(db).last_serial + 1)
     )
     added: list[int] = []
-    while batch := list(itertools.islice(numbered, BATCH_ROWS)):
+    for batch in batches(numbered):
         _insert(db, [track for track, _ in batch])
         aliases.add(db, batch)
         added += [track.id for track, _ in batch]
@@ -328,10 +350,10 @@ def _insert(db: Connection, batch: list[Track]) -> None:
         for track in batch
         for segment in track.segments
     ]
-    db.execute(insert(tracks), [_columns(track) for track in batch])
-    db.execute(insert(segments), segment_rows)
+    db.execute(_INSERT_TRACKS, [_columns(track) for track in batch])
+    db.execute(_INSERT_SEGMENTS, segment_rows)
     _add_to_counts(db, Counter(row["video_id"] for row in segment_rows))
-    db.execute(update(archive).values(last_serial=batch[-1].serial))
+    db.execute(_UPDATE_ARCHIVE, {"last_serial": batch[-1].serial})
     for camera_id, own in itertools.groupby(batch, lambda track: track.camera_id):
         revisions.record(db, camera_id, [track.serial for track in own], added=True)
 
@@ -355,6 +377,4 @@ def _columns(track: Track) -> dict[str, Any]:
 
 def _add_to_counts(db: Connection, by_video: Mapping[int, int]) -> None:
     for video_id, count in by_video.items():
-        db.execute(
-            update(videos).where(videos.c.id == video_id).values(tracks=videos.c.tracks + count)
-        )
+        db.execute(_ADD_TO_COUNT, {"video": video_id, "count": count})

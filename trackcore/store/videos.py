@@ -5,40 +5,76 @@ from dataclasses import asdict, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    Connection,
+    Executable,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.footage.clock import FrameClock
 from trackcore.store import alerts, schema, tracks
-from trackcore.store.schema import anchors, checks, correction_anchors, is_id, locations, videos
+from trackcore.store.schema import (
+    anchors,
+    batches,
+    checks,
+    correction_anchors,
+    is_id,
+    locations,
+    videos,
+)
 from trackcore.track import Track
 from trackcore.video import BlindSpan, StartSource, State, Video
 
 _FIELDS = [field.name for field in fields(Video)]
 _VIDEOS = select(*(videos.c[name] for name in _FIELDS)).order_by(videos.c.id)
+_WITH_ID = _VIDEOS.where(videos.c.id == bindparam("id"))
+_WITH_IDS = _VIDEOS.where(videos.c.id.in_(bindparam("ids")))
+_WITH_CONTENT = _VIDEOS.where(videos.c.sha256 == bindparam("sha256"))
+_UPDATE = update(videos).where(videos.c.sha256 == bindparam("content")).returning(videos.c.id)
+_INSERT = insert(videos).returning(videos.c.id)
+
+_OWN = videos.c.camera_id == bindparam("camera")
+_LONGEST = select(func.max(videos.c.seconds)).where(_OWN)
+_STARTING, _CLAIMING = (
+    select(videos.c.id, start, videos.c.seconds).where(
+        _OWN, start.between(bindparam("first"), bindparam("last"))
+    )
+    for start in videos.c["started_at", "claimed_at"]
+)
+# Without a claim, the start stands for one. A coalesce() of the two could use no index.
+_CLAIMING_OR_STARTING = _CLAIMING.union_all(_STARTING.where(videos.c.claimed_at.is_(None)))
 
 
 def every(db: Connection, camera_id: int | None = None) -> list[Video]:
-    return _where(db) if camera_id is None else _where(db, videos.c.camera_id == camera_id)
+    return _read(db, _VIDEOS if camera_id is None else _VIDEOS.where(_OWN), camera=camera_id)
 
 
 def failed(db: Connection) -> list[Video]:
-    return _where(db, videos.c.state == State.FAILED)
+    return _read(db, _VIDEOS.where(videos.c.state == State.FAILED))
 
 
 def get(db: Connection, video_id: int) -> Video:
-    if is_id(video_id) and (found := _where(db, videos.c.id == video_id)):
+    if is_id(video_id) and (found := _read(db, _WITH_ID, id=video_id)):
         return found[0]
     raise NotFoundError(f"no video with the id {video_id} in this archive")
 
 
 def with_ids(db: Connection, video_ids: Iterable[int]) -> list[Video]:
-    """The videos with these ids that exist."""
-    return [video for video_id in video_ids for video in _where(db, videos.c.id == video_id)]
+    """The videos with these ids that exist, in the order given."""
+    ids = list(video_ids)
+    found = {video.id: video for batch in batches(ids) for video in _read(db, _WITH_IDS, ids=batch)}
+    return [found[video_id] for video_id in ids if video_id in found]
 
 
 def with_content(db: Connection, sha256: str) -> Video | None:
-    return next(iter(_where(db, videos.c.sha256 == sha256)), None)
+    return next(iter(_read(db, _WITH_CONTENT, sha256=sha256)), None)
 
 
 def has_others(db: Connection, camera_id: int, sha256: str) -> bool:
@@ -49,25 +85,25 @@ def has_others(db: Connection, camera_id: int, sha256: str) -> bool:
 
 def dated_around(db: Connection, camera_id: int, first: datetime, last: datetime) -> list[Video]:
     """A camera's dated videos that overlap `first` to `last`, by the recorder's clock."""
-    return _around(db, camera_id, videos.c.started_at, first, last)
+    return _around(db, camera_id, _STARTING, first, last)
 
 
 def claiming_around(db: Connection, camera_id: int, first: datetime, last: datetime) -> list[Video]:
     """Like `dated_around`, but by the starts that they claim."""
-    return _around(
-        db, camera_id, func.coalesce(videos.c.claimed_at, videos.c.started_at), first, last
-    )
+    return _around(db, camera_id, _CLAIMING_OR_STARTING, first, last)
 
 
 def _around(
-    db: Connection, camera_id: int, start: ColumnElement[datetime], first: datetime, last: datetime
+    db: Connection,
+    camera_id: int,
+    starts: Executable,
+    first: datetime,
+    last: datetime,
 ) -> list[Video]:
-    own = videos.c.camera_id == camera_id
-    longest = db.scalar(select(func.max(videos.c.seconds)).where(own)) or 0
-    near = start.between(first - timedelta(seconds=longest), last)
-    rows = db.execute(select(videos.c.id, start, videos.c.seconds).where(own, near).order_by("id"))
+    longest = timedelta(seconds=db.scalar(_LONGEST, {"camera": camera_id}) or 0)
+    rows = db.execute(starts, {"camera": camera_id, "first": first - longest, "last": last})
     lasting = [id_ for id_, at, seconds in rows if at + timedelta(seconds=seconds) >= first]
-    return with_ids(db, lasting)
+    return with_ids(db, sorted(lasting))
 
 
 def choose(db: Connection, id_or_name: int | str, camera_id: int | None = None) -> Video:
@@ -95,12 +131,13 @@ def choose(db: Connection, id_or_name: int | str, camera_id: int | None = None) 
 
 def save(db: Connection, video: Video, clock: FrameClock | None = None) -> Video:
     """Add a video, or update the one with the same content. Returns it with its id."""
-    values: dict[str, Any] = asdict(video) | ({"frame_times": clock.pack()} if clock else {})
-    del values["id"]
-    same = update(videos).where(videos.c.sha256 == video.sha256)
-    video_id = db.scalar(same.values(values).returning(videos.c.id))
+    values: dict[str, Any] = {name: getattr(video, name) for name in _FIELDS if name != "id"}
+    values["blind_spans"] = [asdict(span) for span in video.blind_spans]
+    if clock:
+        values["frame_times"] = clock.pack()
+    video_id = db.scalar(_UPDATE, values | {"content": video.sha256})
     if video_id is None:
-        video_id = db.execute(insert(videos).values(values).returning(videos.c.id)).scalar_one()
+        video_id = db.execute(_INSERT, values).scalar_one()
     return replace(video, id=video_id)
 
 
@@ -140,8 +177,8 @@ def lag(db: Connection, track: Track, other: Track) -> float:
     return (theirs - own).total_seconds()
 
 
-def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[Video]:
-    rows = db.execute(_VIDEOS.where(*conditions))
+def _read(db: Connection, chosen: Executable, **values: object) -> list[Video]:
+    rows = db.execute(chosen, values)
     return [_video(dict(zip(_FIELDS, row, strict=True))) for row in rows]
 
 
