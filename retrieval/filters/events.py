@@ -21,7 +21,7 @@ from retrieval.index.spans import Spans
 from retrieval.model.directions import Way
 from retrieval.model.inputs import Points
 from trackcore.arrays import Flags, Floats, Ints
-from trackcore.maths.kernel import kernel
+from trackcore.maths.kernel import inlined, kernel
 from trackcore.maths.lanes import LANES, lane_numbers, least_of, load_points, spread, where_less
 from trackcore.maths.slices import in_slices
 
@@ -38,6 +38,9 @@ _NUDGE = np.sqrt([2.0, 3.0]) / 100
 _ROUNDING = 0.999
 _TILE_BITS = 10
 """A tile is 2 ** this many `UNIT`s wide."""
+
+_Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in `UNIT`s."""
 
 
 class AreaTest:
@@ -156,14 +159,27 @@ def _crossings(
     ax, ay = line[0, 0], line[0, 1]
     length = math.hypot(line[1, 0] - ax, line[1, 1] - ay)
     ux, uy = (line[1, 0] - ax) / length, (line[1, 1] - ay) / length
+    along, across = ax * ux + ay * uy, ay * ux - ax * uy
+    box = along, across, along + length, across
+
+    def rightward_at(i: int) -> float:
+        return (points[i, 1] - ay) * ux - (points[i, 0] - ax) * uy
+
     count = 0
     for n, row in enumerate(rows):
         prefetch_ahead(points, offsets, rows, n)
-        first, last = offsets[row], offsets[row + 1] - 1
-        before = (points[first, 1] - ay) * ux - (points[first, 0] - ax) * uy
+        prefetch_ahead(times, offsets, rows, n)
+        first, last = _part_in_box(points, offsets[row], offsets[row + 1] - 1, box, ux, uy)
+        if first > last:
+            continue
+        while first > offsets[row] and abs(rightward_at(first)) <= JITTER / UNIT:
+            first -= 1
+        while last < offsets[row + 1] - 1 and abs(rightward_at(last)) <= JITTER / UNIT:
+            last += 1
+        before = rightward_at(first)
         side, net, moment, counted_at = before > 0, 0, 0.0, -np.inf
         for i in range(first + 1, last + 1):
-            rightward = (points[i, 1] - ay) * ux - (points[i, 0] - ax) * uy
+            rightward = rightward_at(i)
             if (rightward > 0) != (before > 0):
                 share = before / (before - rightward)
                 x = (1 - share) * points[i - 1, 0] + share * points[i, 0]
@@ -201,10 +217,11 @@ def _visits(
     Returns how many there are. Those that do not fit overwrite the last column, which is spare.
     """
     count = slot = 0
-    box = ring[:, 0].min() - 1, ring[:, 1].min() - 1, ring[:, 0].max() + 1, ring[:, 1].max() + 1
+    box = ring[:, 0].min(), ring[:, 1].min(), ring[:, 0].max(), ring[:, 1].max()
     for n, row in enumerate(rows):
         prefetch_ahead(points, offsets, rows, n)
-        first, last = _part_in_box(points, offsets[row], offsets[row + 1] - 1, box)
+        prefetch_ahead(times, offsets, rows, n)
+        first, last = _part_in_box(points, offsets[row], offsets[row + 1] - 1, box, 1.0, 0.0)
         if first > last or times[last] - times[first] < _ROUNDING * least_seconds:
             continue
         inside = _encloses(ring, points[first, 0], points[first, 1])
@@ -233,17 +250,22 @@ def _visits(
     return count
 
 
-@kernel
+@inlined
 def _part_in_box(
-    points: Ints, first: int, last: int, box: tuple[float, float, float, float]
+    points: Ints, first: int, last: int, box: _Box, cos: float, sin: float
 ) -> tuple[int, int]:
-    """Narrow a trace's points to those of its steps that may touch a box. If none, first > last."""
+    """Narrow a trace's points to those of its steps that may touch a box. If none, first > last.
+
+    The box is measured along and across the direction (cos, sin).
+    """
     if first == last or last + LANES >= len(points):
         return first, last
-    left, top, right, bottom = box
+    left, top, right, bottom = box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1
     earliest = latest = spread(np.inf)  # The latest is negated.
     for i in range(first, last, LANES):
         (x0, y0), (x1, y1) = load_points(points, i), load_points(points, i + 1)
+        x0, y0 = x0 * cos + y0 * sin, y0 * cos - x0 * sin
+        x1, y1 = x1 * cos + y1 * sin, y1 * cos - x1 * sin
         step = lane_numbers() + (i - first)
         own = where_less(step, last - first, step, np.inf)
         own = where_less(x0, left, where_less(x1, left, np.inf, own), own)
@@ -266,7 +288,7 @@ def _mark_doorways(ring: Floats, doorways: Ints, rows: Ints, out: Flags) -> None
             out[n, end] = x > 0 and _encloses(ring, x, y)
 
 
-@kernel
+@inlined
 def _encloses(ring: Floats, x: int, y: int) -> bool:
     """Whether a point is in the polygon, by ray casting."""
     inside = False
@@ -277,7 +299,7 @@ def _encloses(ring: Floats, x: int, y: int) -> bool:
     return inside
 
 
-@kernel
+@inlined
 def _next_edge(ring: Floats, points: Ints, i: int, after: float) -> float:
     """Where the step from point i next crosses an edge, as a share of it above `after`, or ∞."""
     least = np.inf
@@ -293,7 +315,7 @@ def _next_edge(ring: Floats, points: Ints, i: int, after: float) -> float:
     return least
 
 
-@kernel
+@inlined
 def _strays(points: Ints, first: int, end: int) -> bool:
     """Whether any of these points is well away from the one before them."""
     for i in range(first, end):

@@ -46,7 +46,7 @@ class Selection:
         starting: Starting | None = None,
     ) -> None:
         self.snapshot, self.filters, self.starting = snapshot, filters, starting
-        self._video_id, self._conditions = video_id, conditions
+        self._video_id, self.conditions = video_id, conditions
         self.timeline = snapshot.timeline.only(video_id)
         self.periods = times.allowed_periods(filters, snapshot.timeline)
         self._route = None
@@ -71,7 +71,7 @@ class Selection:
 
     def _bitmap(self, live: LiveShard) -> Bits:
         bits = live.alive.copy()
-        for condition in self._conditions:
+        for condition in self.conditions:
             for nearby in condition.nearby(live.shard):
                 bits &= nearby
         if self._route is not None:
@@ -109,7 +109,7 @@ class Selection:
 
     def passing(self, shard: Shard, windows: Spans) -> Spans:
         """The windows of the tracks that meet every condition within them."""
-        for condition in self._conditions:
+        for condition in self.conditions:
             windows = windows.for_rows(self._events(condition, shard, windows).first_of_each().rows)
         return windows
 
@@ -120,7 +120,7 @@ class Selection:
             aligned: the part of each track that follows the sketch. Without a sketch, each event of
                 the last condition is a match or, if there is none, each whole track.
         """
-        conditions = list(self._conditions)
+        conditions = list(self.conditions)
         if aligned is not None:
             found = aligned
         elif conditions:

@@ -79,6 +79,12 @@ def rows_of(bits: Bits) -> Ints:
     return np.flatnonzero(np.unpackbits(bits, bitorder="little").view(np.bool_))
 
 
+def count_of(bits: Bits) -> int:
+    whole = len(bits) // 8 * 8  # Words are counted as quickly as bytes are.
+    words = bits[:whole].view(np.uint64)
+    return int(np.bitwise_count(words).sum() + np.bitwise_count(bits[whole:]).sum())
+
+
 def are_set(bits: Bits, rows: Ints) -> Flags:
     return (bits[rows >> 3] >> (rows & 7)) & 1 == 1
 

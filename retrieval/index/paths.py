@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 
 from trackcore.arrays import Flags, Floats, Ints
-from trackcore.maths.kernel import kernel
-from trackcore.maths.lanes import prefetch_run
+from trackcore.maths.kernel import inlined, kernel
+from trackcore.maths.lanes import LANES, prefetch, prefetch_run
 
 STEP = 1 / 64
 """The distance between the samples of a resampled path, in picture diagonals."""
@@ -26,7 +26,7 @@ HEADING_WEIGHT = 0.06
 _TRACE_ERROR = 0.0002
 """The most that a trace departs from its track, in picture diagonals."""
 _MOST_POINTS_DROPPED = 64
-_ROWS_AHEAD = 6
+_ROWS_AHEAD = 12
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -77,20 +77,18 @@ class Paths:
 
     def end_gaps(self, rows: Ints, other: Floats) -> Floats:
         """(2, n) how far these paths start from another's start, and end from its end."""
-        gaps = self.end_offsets(rows, other)
+        ends = self.points.take([self.offsets[rows], self.offsets[rows + 1] - 1], axis=0)
+        gaps = ends * np.float32(UNIT) - other[[0, -1], None, :2]
         return np.sqrt(gaps[..., 0] ** 2 + gaps[..., 1] ** 2)
 
-    def end_offsets(self, rows: Ints, other: Floats) -> Floats:
-        """(2, n, 2) the steps from another path's start to each start, and from end to end."""
-        ends = self.points.take([self.offsets[rows], self.offsets[rows + 1] - 1], axis=0)
-        return ends * np.float32(UNIT) - other[[0, -1], None, :2]
 
-
-@kernel
-def prefetch_ahead(points: Ints, offsets: Ints, rows: Ints, n: int) -> None:
+@inlined
+def prefetch_ahead(points: Ints | Floats, offsets: Ints, rows: Ints, n: int) -> None:
     """For a loop that is at `rows[n]`, start fetching a later path. Waiting is most of its time."""
+    prefetch(offsets, rows[min(n + 2 * _ROWS_AHEAD, len(rows) - 1)])
     row = rows[min(n + _ROWS_AHEAD, len(rows) - 1)]
-    prefetch_run(points, offsets[row], offsets[row + 1] - offsets[row])
+    # Whole lanes reach a little beyond a path.
+    prefetch_run(points, offsets[row] - 1, offsets[row + 1] - offsets[row] + LANES + 2)
 
 
 def in_units(diagonals: Floats) -> Ints:

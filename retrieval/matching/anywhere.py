@@ -4,7 +4,7 @@ import numpy as np
 
 from retrieval.index.paths import UNIT, Paths
 from trackcore.arrays import Floats, Ints
-from trackcore.maths.kernel import kernel
+from trackcore.maths.kernel import inlined, kernel
 from trackcore.maths.lanes import LANES, lane_numbers, least_of, load_points, spread, where_less
 from trackcore.maths.slices import in_slices
 
@@ -20,16 +20,22 @@ def best_fits(sketch: Floats, resampled: Paths, rows: Ints) -> tuple[Floats, Flo
     """
     count = np.clip(len(sketch) // _SAMPLES_PER_PROBE, _FEWEST_PROBES, _MOST_PROBES)
     probes = np.linspace(0, len(sketch) - 1, count).round().astype(np.int64)
-    fits = np.empty((len(rows), 3), np.float32)
+    misfits, shifts = np.empty(len(rows), np.float32), np.empty((len(rows), 2), np.float32)
     targets = (sketch[probes, :2] / UNIT).astype(np.float32)
-    paths = resampled.points, resampled.offsets
-    in_slices(len(rows), lambda own: _slide(targets, probes, *paths, rows[own], fits[own]))
-    return fits[:, 0], np.ascontiguousarray(fits[:, 1:])
+    given = targets, probes, resampled.points, resampled.offsets
+    in_slices(len(rows), lambda own: _slide(*given, rows[own], misfits[own], shifts[own]))
+    return misfits, shifts
 
 
 @kernel
 def _slide(
-    targets: Floats, probes: Ints, points: Ints, offsets: Ints, rows: Ints, out: Floats
+    targets: Floats,
+    probes: Ints,
+    points: Ints,
+    offsets: Ints,
+    rows: Ints,
+    misfits: Floats,
+    shifts: Floats,
 ) -> None:
     share = np.float32(1 / len(probes))
     for n, row in enumerate(rows):
@@ -52,11 +58,11 @@ def _slide(
             misfit = squares - (sum_x * sum_x + sum_y * sum_y) * share
             if misfit < least:
                 least, best_x, best_y = misfit, sum_x, sum_y
-        out[n, 0] = np.sqrt(abs(least) * share) * UNIT
-        out[n, 1], out[n, 2] = best_x * share * UNIT, best_y * share * UNIT
+        misfits[n] = np.sqrt(abs(least) * share) * UNIT
+        shifts[n, 0], shifts[n, 1] = best_x * share * UNIT, best_y * share * UNIT
 
 
-@kernel
+@inlined
 def _best_start(targets: Floats, probes: Ints, points: Ints, first: int, latest: int) -> int:
     """Where `_slide` would find the least misfit, from 0 to `latest`. Each lane tries one start."""
     least, best, share = spread(np.inf), spread(0), 1 / len(probes)

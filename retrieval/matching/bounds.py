@@ -1,99 +1,166 @@
-"""Cheap tests that rule tracks out without aligning them.
+"""Lower bounds on a track's deviation from a sketch, which rule it out without aligning it.
 
-Each is conservative: a track that fails one deviates from the sketch by more than the given limit.
+`passing_near` reads only the grid. `least_deviations` reads the track's points, and is far tighter.
 """
 
 import numpy as np
 
-from retrieval.index.grid import Bits, Grid
+from retrieval.index.grid import CELL, Bits, Grid, count_of
 from retrieval.index.paths import STEP, UNIT, Paths, prefetch_ahead
 from retrieval.matching import ssdm
-from trackcore.arrays import Flags, Floats, Ints
+from trackcore.arrays import Floats, Ints
 from trackcore.maths.kernel import kernel
 from trackcore.maths.lanes import (
     LANES,
+    Lanes,
+    at_least,
     lane_numbers,
     least_of,
+    load,
     load_points,
+    magnitude,
     root,
     spread,
+    store,
     where_less,
 )
 from trackcore.maths.slices import in_slices
 
 _SAMPLES_PER_PROBE = 4
 _MOST_PROBES = 12
-_LONGEST_REACH = 0.3
-"""A wider circle takes longer to look up in the grid than the few tracks outside it to align."""
+_BYTES_A_TRACK = 100
+"""A probe is worth reading about so many bytes of the grid for each track that it may rule out."""
 _ROUNDING = 0.001
-_SHORTEST_MOVE = ssdm.SHORTEST_HEADING / UNIT
+_SAMPLES_PER_STRETCH = 6
+_MOST_STRETCHES = 8
+_LONGEST_STEP = 1.5 * STEP
+_HALF_PIECE = STEP / 2 / UNIT
+_NOWHERE = 1e9
 _REACHES = np.geomspace(STEP, 2, 64)
 
 
-def passing_near(sketch: Floats, grid: Grid, deviation: float) -> Bits:
-    """The tracks that pass near enough to each of a few probe samples to be within `deviation`."""
+def passing_near(sketch: Floats, grid: Grid, deviation: float, among: Bits) -> Bits:
+    """Those `among` some tracks that pass near enough to a few probes to be within `deviation`."""
     count = min(len(sketch) // _SAMPLES_PER_PROBE + 2, _MOST_PROBES)
-    spread = np.linspace(0, len(sketch) - 1, count).round().astype(int)
+    evenly = np.linspace(0, len(sketch) - 1, count).round().astype(int)
     clicks = np.flatnonzero(sketch[:, 4] > 1)
-    probes = sketch[clicks if len(clicks) else spread, :2]
+    probes = sketch[clicks if len(clicks) else evenly, :2]
     # A track that stays some reach from a probe stays a gap from each other sample.
     between = np.linalg.norm(probes[:, None] - sketch[:, :2], axis=2)
     gaps = _REACHES[:, None, None] - between
-    density = 1 + ssdm.DENSITY_WEIGHT * (gaps > ssdm.FAR + 1.5 * STEP)
+    density = 1 + ssdm.DENSITY_WEIGHT * (gaps > ssdm.FAR + _LONGEST_STEP)
     least = ((density * np.maximum(gaps - STEP / 2, 0)) ** 2 * sketch[:, 4]).mean(axis=2)
     reaches = np.append(_REACHES, np.inf)[(least <= deviation**2).sum(axis=0)]
-    found = np.full(grid.cells.shape[2], 255, np.uint8)
-    for probe, reach in zip(probes, reaches, strict=True):
-        if reach <= _LONGEST_REACH:
-            found &= grid.near(probe[None], reach)
+    found, is_covered = among, np.zeros(len(probes), np.bool_)
+    for n in np.roll(np.arange(len(probes)), 1):  # The two ends rule out most.
+        cost = (reaches[n] / CELL + 1) ** 2 * len(found)
+        if not is_covered[n] and cost < _BYTES_A_TRACK * count_of(found):
+            found = found & grid.near(probes[n, None], reaches[n])
+            is_covered |= np.linalg.norm(probes - probes[n], axis=1) <= reaches
     return found
 
 
-def heading_along(sketch: Floats, resampled: Paths, rows: Ints, deviation: float) -> Flags:
-    """Whether each track heads the sketch's way somewhere near it, as `deviation` demands."""
-    headings = sketch[:, 2:4]
-    mean = headings.sum(axis=0) / max(np.hypot(*headings.sum(axis=0)), 1e-6)
-    # Some pair of samples costs no more than the mean, which limits how far their headings differ.
-    turn = deviation / max(ssdm.HEADING_WEIGHT * ssdm.firmness(sketch), 1e-6)
-    least_along = float((headings @ mean).min()) - turn - _ROUNDING
-    margin = deviation + STEP / 2
-    box = np.array([sketch[:, :2].min(axis=0) - margin, sketch[:, :2].max(axis=0) + margin]) / UNIT
-    found = np.zeros(len(rows), np.bool_)
-    x, y = mean.tolist()
-    paths, test = (resampled.points, resampled.offsets), (box, x, y, least_along)
-    in_slices(len(rows), lambda own: _mark_heading(*paths, rows[own], *test, found[own]))
-    return found
+def least_deviations(sketch: Floats, resampled: Paths, rows: Ints) -> Floats:
+    """For each track, a deviation that it cannot be under.
+
+    The sketch is cut into a few *stretches*, each in a box that lies along it. All the samples of a
+    stretch are charged for the track's sample that is nearest the box in place and heading.
+    """
+    costs = np.zeros(len(rows), np.float32)
+    turning = ssdm.HEADING_WEIGHT * ssdm.firmness(sketch)
+    test = _stretches(sketch), (_isolation(sketch) / UNIT) ** 2, turning**2
+    paths = resampled.points, resampled.offsets
+    in_slices(len(rows), lambda own: _least_costs(*test, *paths, rows[own], costs[own]))
+    return np.maximum(np.sqrt(costs / len(sketch)) * (1 - _ROUNDING) - UNIT, 0)
+
+
+def least_whole_deviations(sketch: Floats, resampled: Paths, rows: Ints) -> Floats:
+    """The same for tracks that are matched whole, from their ends, which pair with the sketch's."""
+    gaps = np.maximum(resampled.end_gaps(rows, sketch) - STEP / 2, 0)
+    gaps *= 1 + ssdm.DENSITY_WEIGHT * (gaps > _isolation(sketch))
+    return np.sqrt(sketch[[0, -1], 4] @ gaps**2 / len(sketch)) * (1 - _ROUNDING)
+
+
+def _isolation(sketch: Floats) -> float:
+    """Two samples that are this far apart have all their neighbours `FAR` apart."""
+    return ssdm.FAR + _LONGEST_STEP + float(np.abs(np.diff(sketch[:, :2] @ [1, 1j])).max())
+
+
+def _stretches(sketch: Floats) -> Floats:
+    """A row for each stretch, as `_least_costs` unpacks it. Places are in `UNIT`s.
+
+    The last two columns are the weight of its heaviest sample, and how many such it adds up to.
+    """
+    count = min(-(-len(sketch) // _SAMPLES_PER_STRETCH), _MOST_STRETCHES)
+    edges = np.arange(count + 1) * len(sketch) // count
+    places, headings = sketch[:, :2] @ [1, 1j] / UNIT, sketch[:, 2:4] @ [1, 1j]
+
+    def over_each(operation: np.ufunc, values: Floats) -> Floats:
+        return operation.reduceat(values, edges[:-1])
+
+    # Multiplying by these turns each stretch to run along the real axis.
+    turns = np.exp(-1j * np.angle(over_each(np.add, headings)))
+    turned = np.stack([places, headings], axis=1) * turns.repeat(np.diff(edges))[:, None]
+    parts = turned.view(np.float64)
+    least, most = over_each(np.minimum, parts), over_each(np.maximum, parts)
+    heaviest = over_each(np.maximum, sketch[:, 4])
+    return np.column_stack(
+        [
+            *(turns.real, turns.imag, (least + most)[:, :2] / 2, (most - least)[:, :2] / 2),
+            *(least[:, 2], np.maximum(-least[:, 3], most[:, 3])),
+            *(heaviest * UNIT**2, over_each(np.add, sketch[:, 4]) / heaviest),
+        ]
+    ).astype(np.float32)
 
 
 @kernel
-def _mark_heading(
+def _least_costs(
+    stretches: Floats,
+    isolated: float,
+    turning: float,
     points: Ints,
     offsets: Ints,
     rows: Ints,
-    box: Floats,
-    x: float,
-    y: float,
-    least: float,
-    out: Flags,
+    out: Floats,
 ) -> None:
-    """Flag the tracks with a sample in `box` whose heading has at least `least` along (x, y)."""
-    left, top, right, bottom = box[0, 0], box[0, 1], box[1, 0], box[1, 1]
+    """Each lane takes one of a track's samples, which stands for the piece of track around it."""
+    least = np.empty((len(stretches), LANES), np.float32)
     for n, row in enumerate(rows):
         prefetch_ahead(points, offsets, rows, n)
         first, last = offsets[row], offsets[row + 1] - 1
         if first == 0 or last + LANES >= len(points):  # Whole lanes would reach out of the array.
-            out[n] = True
             continue
-        shortfall = spread(np.inf)
+        for k in range(len(stretches)):
+            store(least, k, spread(np.inf))
         for i in range(first, last + 1, LANES):
             (back_x, back_y), (on_x, on_y) = load_points(points, i - 1), load_points(points, i + 1)
-            (here_x, here_y), at = load_points(points, i), lane_numbers() + (i - first)
-            dx = where_less(at, last - first, on_x, here_x) - where_less(0, at, back_x, here_x)
-            dy = where_less(at, last - first, on_y, here_y) - where_less(0, at, back_y, here_y)
-            length = root(dx * dx + dy * dy)
-            length = where_less(length, _SHORTEST_MOVE, _SHORTEST_MOVE, length)
-            own = where_less(last - first, at, np.inf, least * length - dx * x - dy * y)
-            own = where_less(here_x, left, np.inf, where_less(right, here_x, np.inf, own))
-            own = where_less(here_y, top, np.inf, where_less(bottom, here_y, np.inf, own))
-            shortfall = where_less(own, shortfall, own, shortfall)
-        out[n] = least_of(shortfall) <= 0
+            (x, y), at = load_points(points, i), lane_numbers() + (i - first)
+            dx = where_less(at, last - first, on_x, x) - where_less(0, at, back_x, x)
+            dy = where_less(at, last - first, on_y, y) - where_less(0, at, back_y, y)
+            share = 1 / at_least(root(dx * dx + dy * dy), ssdm.SHORTEST_HEADING / UNIT)
+            dx, dy, x = dx * share, dy * share, where_less(last - first, at, _NOWHERE, x)
+            for k in range(len(stretches)):
+                cos, sin, middle_along, middle_across = _four(stretches, k, 0)
+                half_length, half_width, least_forward, most_sideways = _four(stretches, k, 4)
+                forward, sideways = dx * cos - dy * sin, magnitude(dx * sin + dy * cos)
+                along = magnitude(x * cos - middle_along - y * sin) - _HALF_PIECE
+                across = magnitude(x * sin - middle_across + y * cos) - _HALF_PIECE * sideways
+                gap = _excess(along - half_length, across - half_width)
+                gap = where_less(isolated, gap, (1 + ssdm.DENSITY_WEIGHT) ** 2 * gap, gap)
+                turn = _excess(least_forward - forward, sideways - most_sideways)
+                cost, before = stretches[k, 8] * gap + turning * turn, load(least, k)
+                store(least, k, where_less(cost, before, cost, before))
+        for k in range(len(stretches)):
+            out[n] += stretches[k, 9] * least_of(load(least, k))
+
+
+@kernel
+def _four(table: Floats, row: int, first: int) -> tuple[float, float, float, float]:
+    return table[row, first], table[row, first + 1], table[row, first + 2], table[row, first + 3]
+
+
+@kernel
+def _excess(a: Lanes, b: Lanes) -> Lanes:
+    """The squared length of a vector, without its negative parts."""
+    a, b = at_least(a, 0), at_least(b, 0)
+    return a * a + b * b

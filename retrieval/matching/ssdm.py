@@ -32,6 +32,7 @@ from trackcore.maths.lanes import (
     Lanes,
     aligned_rows,
     load,
+    load_points,
     prefetch_run,
     root,
     spread,
@@ -139,6 +140,9 @@ def _align_all(
     its end samples are repeated as padding.
     """
     facts = np.zeros((5, LANES), np.float32)
+    dealt = np.zeros((len(cells) // _FIELDS * LANES, 2), np.uint16)
+    # A point is copied as one number.
+    source, target = points.view(np.uint32), dealt.view(np.uint32)
     for group in range(0, len(order), LANES):
         members = order[group : group + LANES]
         longest = 0
@@ -149,13 +153,12 @@ def _align_all(
             prefetch_run(points, starts[coming], sizes[coming])
             start, last = starts[member], sizes[member] - 1
             for r in range(-1, longest + 1):
-                sample, at = np.uint64(start + min(max(r, 0), last)), (r + 1) * _FIELDS
-                cells[np.uint64(at + _X), np.uint64(lane)] = points[sample, 0]
-                cells[np.uint64(at + _Y), np.uint64(lane)] = points[sample, 1]
+                sample = np.uint64(start + min(max(r, 0), last))
+                target[np.uint64((r + 1) * LANES + lane), 0] = source[sample, 0]
             facts[0, lane], facts[1, lane] = shifts[member, 0], shifts[member, 1]
             facts[2, lane], facts[3, lane] = latest_firsts[member], earliest_lasts[member]
             facts[4, lane] = sizes[member]
-        _prepare(cells, longest, load(facts, 0), load(facts, 1), load(facts, 2))
+        _prepare(dealt, cells, longest, load(facts, 0), load(facts, 1), load(facts, 2))
         _accumulate_costs(sketch, cells, longest, heading_weight, density_weight)
         for row, found in enumerate(_cheapest(cells, longest, load(facts, 3), load(facts, 4))):
             store(facts, row, found)
@@ -165,11 +168,14 @@ def _align_all(
 
 
 @kernel
-def _prepare(cells: Floats, size: int, shift_x: Lanes, shift_y: Lanes, latest_first: Lanes) -> None:
+def _prepare(
+    dealt: Ints, cells: Floats, size: int, shift_x: Lanes, shift_y: Lanes, latest_first: Lanes
+) -> None:
     """Move the samples into diagonals, find their headings, and say where a match may begin."""
-    for at in range(0, (size + 2) * _FIELDS, _FIELDS):
-        store(cells, at + _X, load(cells, at + _X) * UNIT + shift_x)
-        store(cells, at + _Y, load(cells, at + _Y) * UNIT + shift_y)
+    for r in range(size + 2):
+        x, y = load_points(dealt, r * LANES)
+        store(cells, r * _FIELDS + _X, x * UNIT + shift_x)
+        store(cells, r * _FIELDS + _Y, y * UNIT + shift_y)
     for r in range(size):
         at = (r + 1) * _FIELDS
         dx = load(cells, at + _FIELDS + _X) - load(cells, at - _FIELDS + _X)

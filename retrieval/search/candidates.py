@@ -2,23 +2,22 @@
 
 Both give each track with its *window*: the span of its time that the query's filters allow.
 
-A scan takes a shard's tracks in rounds, in the order of a cheap lower bound on their rank. Once
-enough matches rank no worse than a round's bound, no track that is left can displace them, and
-the rest of the shard need not be read.
+Either source hands its tracks out in rounds, in the order of a cheap lower bound on their rank.
+Once enough matches rank no worse than a round's bound, no track that is left can displace them, and
+the rest need be neither tested nor aligned.
 """
 
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 
 from retrieval.filters.selection import Selection
-from retrieval.index.grid import bits_at, rows_of
+from retrieval.index.grid import count_of, rows_of
 from retrieval.index.shard import LiveShard
-from retrieval.index.spans import Spans
-from retrieval.matching.bounds import heading_along, passing_near
+from retrieval.index.spans import Spans, nth_least
+from retrieval.matching.bounds import passing_near
 from retrieval.search.ranking import Matcher
-from trackcore.arrays import Floats
+from trackcore.arrays import Floats, Ints
 
 CANDIDATES = 2000
 """For a million tracks. Fewer lie near any sketch of a smaller camera."""
@@ -27,12 +26,18 @@ _NARROWEST_PREFILTERED = 6
 """Filters that pass fewer than one candidate in this many are searched by a scan."""
 _ENOUGH_PASSING = 0.9
 """If a smaller share of the candidates pass the filters, more are fetched."""
+_TRIED_ON = 300
+"""So many candidates tell what share of them meets the conditions."""
 
 _FIRST_DEVIATION = 0.02
-"""The bound of a scan's first round, in picture diagonals."""
+"""How far from the sketch a scan looks at first, in picture diagonals."""
 _FEW_TRACKS = 1000
 """So few that ranking them all is quicker than ruling some out."""
-_ROUND_GROWTH = 6
+_ROUND_GROWTH = 4
+_QUANTILES = 5000
+
+Bounds = Callable[[Ints, float], Floats]
+"""Gives each of some rows a bound. With a goal, it need not be tight where it is above that."""
 
 
 def candidate_count(shard_tracks: int, camera_tracks: int, needed: int) -> int:
@@ -45,7 +50,7 @@ def candidate_count(shard_tracks: int, camera_tracks: int, needed: int) -> int:
 def prefiltered(
     live: LiveShard, selection: Selection, matchers: list[Matcher], count: int
 ) -> Spans | None:
-    """About `count` of the sketch's FAISS neighbours that pass the filters.
+    """About `count` of the sketch's FAISS neighbours that pass the filters, among others.
 
     If the filters drop many, FAISS is asked once more, for as many more as that takes. Returns
     None for a small shard, a short sketch, or filters so narrow that a scan is as quick.
@@ -56,15 +61,23 @@ def prefiltered(
         rows = rows[np.diff(rows, prepend=-1) > 0]  # Drops repeats, and FAISS's -1 for no result.
         if not len(rows):
             return None
-        windows = selection.passing(shard, selection.windows(shard, selection.among(live, rows)))
-        if asked > count or len(windows) >= _ENOUGH_PASSING * len(rows):
+        windows = selection.windows(shard, selection.among(live, rows))
+        tried = windows[np.arange(0, len(windows), len(windows) // _TRIED_ON + 1)]
+        passing = len(windows) * len(selection.passing(shard, tried)) // max(len(tried), 1)
+        if asked > count or passing >= _ENOUGH_PASSING * len(rows):
             return windows
-        asked = count * len(rows) // (len(windows) + 1) + 1
+        asked = count * len(rows) // (passing + 1) + 1
     return None
 
 
-class Rounds(Protocol):
-    """A shard's tracks, handed out once each, those that may rank best first."""
+class Rounds:
+    """Some tracks, handed out once each in rounds of growing size, those of least bound first."""
+
+    def __init__(self, windows: Spans, bounds_of: Bounds, least_bound: float) -> None:
+        """Every track up to `least_bound` is wanted, so all those make up the first round."""
+        self._bounds_of, self._least_bound, self._size = bounds_of, least_bound, _FEW_TRACKS
+        self._is_one_round = len(windows) <= _FEW_TRACKS or least_bound == np.inf
+        self._waiting, self._reached = windows, -np.inf
 
     def take(self, goal: float) -> tuple[Spans, float]:
         """The next round's windows, and a bound that the rank of every track left exceeds.
@@ -72,55 +85,57 @@ class Rounds(Protocol):
         Args:
             goal: the highest bound that is of any use, given the matches found so far.
         """
+        if self._is_one_round:
+            return self._waiting, np.inf
+        if self._reached == -np.inf:
+            self._waiting = self._waiting.valued(self._bounds_of(self._waiting.rows, goal))
+        return self._next_round(goal)
+
+    def _next_round(self, goal: float) -> tuple[Spans, float]:
+        # A sample of the bounds is enough to cut a round of about the right size.
+        bounds = self._waiting.values
+        sample = bounds[:: (stride := len(bounds) // _QUANTILES + 1)]
+        quantile = nth_least(sample[sample > self._reached], self._size // stride + 1)
+        bound = max(self._least_bound, min(goal, quantile))
+        in_round = (bounds > self._reached) & (bounds <= bound)
+        self._reached = bound
+        self._size *= _ROUND_GROWTH if bound < goal else 1
+        return self._waiting[in_round], bound
 
 
-class GridRounds:
-    """Rounds for a sketch at a fixed position. The bound is on the deviation, and doubles.
-
-    A round holds the tracks that pass through grid cells near the sketch and head its way.
-    """
+class GridRounds(Rounds):
+    """Rounds for a sketch at a fixed position, which draw tracks from ever further in the grid."""
 
     def __init__(
-        self, live: LiveShard, selection: Selection, sketches: list[Floats], least_bound: float
+        self,
+        live: LiveShard,
+        selection: Selection,
+        sketches: list[Floats],
+        bounds_of: Bounds,
+        least_bound: float,
     ) -> None:
+        super().__init__(Spans.none(), bounds_of, least_bound)
         self._shard, self._selection, self._sketches = live.shard, selection, sketches
-        self._left = selection.bitmap(live)
-        self._next_bound = max(least_bound, _FIRST_DEVIATION)
+        self._left, self._drawn_to = selection.bitmap(live), -np.inf
 
     def take(self, goal: float) -> tuple[Spans, float]:
-        shard, sketches = self._shard, self._sketches
-        if np.bitwise_count(self._left).sum() <= _FEW_TRACKS:
-            return self._selection.windows(shard, rows_of(self._left)), np.inf
-        bound = min(goal, self._next_bound)
-        near = np.bitwise_or.reduce([passing_near(s, shard.grid, bound) for s in sketches])
-        windows = self._selection.windows(shard, rows_of(near & self._left))
-        each = [heading_along(s, shard.resampled, windows.rows, bound) for s in sketches]
-        heads_along = np.any(each, axis=0)
-        self._left = self._left & ~near | bits_at(windows.rows[~heads_along], len(shard))
-        self._next_bound = 2 * bound
-        return windows[heads_along], bound
+        if count_of(self._left) <= _FEW_TRACKS and self._reached == -np.inf:
+            return self._selection.windows(self._shard, rows_of(self._left)), np.inf
+        if self._reached >= self._drawn_to:
+            deviation = max(self._least_bound, _FIRST_DEVIATION, 2 * self._drawn_to)
+            self._draw(min(goal, deviation), goal)
+        windows, bound = self._next_round(min(goal, self._drawn_to))
+        return windows[np.argsort(windows.rows, kind="stable")], bound
 
-
-class SortedRounds:
-    """Rounds of growing size, for tracks that each have a lower bound of their own."""
-
-    def __init__(self, windows: Spans, bounds_of: Callable[[], Floats], least_bound: float) -> None:
-        """`bounds_of` gives a bound for each window, and is not called if one round will do."""
-        self._windows, self._least_bound = windows, least_bound
-        self._is_one_round = len(windows) <= _FEW_TRACKS or least_bound == np.inf
-        self._bounds = np.empty(0) if self._is_one_round else bounds_of()
-        # Sorting a sample of the bounds is enough to cut rounds of about the right size.
-        stride = len(self._bounds) // (20 * _FEW_TRACKS) + 1
-        self._quantiles = np.sort(self._bounds[::stride])
-        self._position = _FEW_TRACKS // stride + 1
-        self._reached = -np.inf
-
-    def take(self, goal: float) -> tuple[Spans, float]:
-        if self._is_one_round:
-            return self._windows, np.inf
-        is_last = self._position >= len(self._quantiles)
-        quantile = np.inf if is_last else self._quantiles[self._position]
-        bound = max(self._least_bound, min(goal, quantile))
-        in_round = (self._bounds > self._reached) & (self._bounds <= bound)
-        self._reached, self._position = bound, _ROUND_GROWTH * self._position
-        return self._windows[in_round], bound
+    def _draw(self, deviation: float, goal: float) -> None:
+        """Take in the tracks that may be within this deviation."""
+        shard, left = self._shard, self._left
+        each = [passing_near(sketch, shard.grid, deviation, left) for sketch in self._sketches]
+        near = np.bitwise_or.reduce(each)
+        drawn = self._selection.windows(shard, rows_of(near))
+        bounds = self._bounds_of(drawn.rows, goal).astype(np.float64)
+        drawn = drawn.valued(np.maximum(bounds, np.nextafter(self._reached, np.inf)))
+        both = Spans.concatenate([self._waiting, drawn])
+        self._waiting = both[(both.values > self._reached) & (both.values <= goal)]
+        self._left = left & ~near
+        self._drawn_to = deviation if self._left.any() else np.inf

@@ -2,7 +2,8 @@
 
 1. Route. Each reading of the sketch gets a `Matcher`, which puts it on a route with ENN.
 2. Candidates. They come from the FAISS prefilter, which is quick but may miss a track, or from an
-   exact scan. `QueryExecution.best` chooses between the two.
+   exact scan. `QueryExecution.best` chooses between the two. A cheap bound on each one's rank
+   then decides their order, and rules most out.
 3. Filters. The `Selection` drops the candidates that fail the query's other conditions.
 4. Ranking. A `Matcher` aligns the rest by SSDM, and ranks those off the sketch's route lower.
    So do the *cues* with those that do not look as the query says.
@@ -13,6 +14,7 @@ Lower is better.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -23,16 +25,9 @@ from retrieval.index.grid import rows_of
 from retrieval.index.paths import STEP, resampled_path
 from retrieval.index.shard import LiveShard, Shard
 from retrieval.index.spans import Spans, nth_least
-from retrieval.matching.anywhere import best_fits
 from retrieval.model.query import MOST_MATCHES, Query
 from retrieval.routes.readings import Reading, readings_of
-from retrieval.search.candidates import (
-    GridRounds,
-    Rounds,
-    SortedRounds,
-    candidate_count,
-    prefiltered,
-)
+from retrieval.search.candidates import GridRounds, Rounds, candidate_count, prefiltered
 from retrieval.search.cues import References, cues_of, fit_of
 from retrieval.search.ranking import Matcher, TopMatches, lowered
 from retrieval.snapshot.camera import CameraSnapshot
@@ -96,6 +91,8 @@ class QueryExecution:
         self.selection = Selection(snapshot, filters, video_id, conditions, query.starting)
         self.matchers = [Matcher(snapshot, each, query) for each in _readings(snapshot, query)]
         self.threshold = self.matchers[0].threshold if self.matchers else np.inf
+        # Widening a match tests its track again, so only the best are, where that drops none.
+        self._widens_last = bool(self.matchers) and query.starting is None and not self._second
         self._right = query.right if self.matchers or query.looks_like else ()
         examples = filter(None, (query.like_track, query.looks_like))
         self._unmarked = self.selection.without([*examples, *query.wrong, *self._right])
@@ -105,7 +102,13 @@ class QueryExecution:
 
         With `needed` 0, every close match counts as one of the best, and none is ranked.
         """
-        return self._marked_right(self._right) + self._best_unmarked(needed, complete=complete)
+        unmarked = self._best_unmarked(needed, complete=complete)
+        return [*self._marked_right(self._right), *map(self._widened, unmarked)]
+
+    def count(self) -> int:
+        """How many close matches there are."""
+        found = self._marked_right(self._right) + self._best_unmarked(0, complete=True)
+        return sum(len(own.close) for own in found)
 
     def of(self, track_id: int) -> list[ShardMatches]:
         """The matches of one track, whatever their rank."""
@@ -115,7 +118,15 @@ class QueryExecution:
         for shard, windows in self._windows_of(self._unmarked, [track_id]):
             top = self._rank(shard, windows, MOST_MATCHES)
             found.append(ShardMatches(self, shard, top.best, top.close, complete=True))
-        return found
+        return [*map(self._widened, found)]
+
+    def _widened(self, found: ShardMatches) -> ShardMatches:
+        """The best matches, made to show each condition being met if that was put off."""
+        if not (self._widens_last and self.selection.conditions):
+            return found
+        best = found.best[np.argsort(found.best.rows, kind="stable")]
+        windows = self.selection.windows(found.shard, best.rows)
+        return replace(found, best=self.selection.matches(found.shard, windows, best))
 
     def _marked_right(self, track_ids: Sequence[int]) -> list[ShardMatches]:
         """A track that is marked right is a perfect match, wherever it went, if it passes."""
@@ -168,22 +179,16 @@ class QueryExecution:
         return is_common or _nth_rank(found, 1) <= self.threshold * _CONVINCING
 
     def _prefilter(self, needed: int) -> list[ShardMatches]:
-        """Rank each shard's FAISS candidates. A shard that can offer none is scanned."""
+        """The best of each shard's FAISS candidates. A shard that can offer none is scanned."""
         live_shards = self.snapshot.live_shards
         camera_tracks = sum(live.count for live in live_shards)
 
-        def ranked(live: LiveShard) -> ShardMatches | None:
+        def offered(live: LiveShard) -> Spans | None:
             count = candidate_count(live.count, camera_tracks, needed)
-            if (candidates := prefiltered(live, self._unmarked, self.matchers, count)) is None:
-                return None
-            top = self._rank(live.shard, candidates, needed)
-            return ShardMatches(self, live.shard, top.best, top.close, complete=False)
+            return prefiltered(live, self._unmarked, self.matchers, count)
 
-        found = _for_each(live_shards, ranked)
-        offered = [own for own in found.values() if own]
-        others = [live for live, own in found.items() if not own]
-        scanned = self._scan_shards(others, needed, _nth_rank(offered, needed), complete=False)
-        return [own or scanned[live] for live, own in found.items()]
+        offers = _for_each(live_shards, offered)
+        return [*self._best_among(offers, needed, np.inf, complete=False).values()]
 
     def _scan(
         self,
@@ -197,23 +202,37 @@ class QueryExecution:
         done = {own.shard: own for own in earlier if own.complete}
         others = [live for live in self.snapshot.live_shards if live.shard not in done]
         worst_rank = min(worst_rank, _nth_rank([*done.values()], needed))
-        scanned = self._scan_shards(others, needed, worst_rank, complete=complete)
+        scanned = self._best_among(dict.fromkeys(others), needed, worst_rank, complete=complete)
         return [done.get(live.shard) or scanned[live] for live in self.snapshot.live_shards]
 
-    def _scan_shards(
-        self, live_shards: list[LiveShard], needed: int, worst_rank: float, *, complete: bool
+    def _best_among(
+        self,
+        offers: dict[LiveShard, Spans | None],
+        needed: int,
+        worst_rank: float,
+        *,
+        complete: bool,
     ) -> dict[LiveShard, ShardMatches]:
         """Branch and bound: rank a round of each shard's tracks, until none that is left matters.
 
         A track matters if it could be among the `needed` best and no worse than `worst_rank`, or,
         when the scan is to be `complete`, if it could be close. The shards go in step, so that
         what one gives narrows the search of all.
+
+        Args:
+            offers: for each shard, the prefilter's candidates, or None for all its tracks.
         """
+        live_shards = list(offers)
         least_bound = self.threshold if complete else 0
         greatest_bound = self.threshold if self.query.close_only else np.inf
         least_factor = self.matchers[0].least_factor if self.matchers else 1
-        rounds = _for_each(live_shards, lambda live: self._rounds(live, least_bound))
-        bounds, goal = dict.fromkeys(live_shards, -np.inf), np.inf
+
+        def goal_given(ranks: Floats) -> float:
+            rank = min(worst_rank, nth_least(ranks, needed))
+            return max(least_bound, min(greatest_bound, rank / least_factor))
+
+        rounds = _for_each(live_shards, lambda live: self._rounds(live, offers[live], least_bound))
+        bounds, goal = dict.fromkeys(live_shards, -np.inf), goal_given(np.empty(0))
         tops: dict[LiveShard, list[TopMatches]] = {live: [] for live in live_shards}
 
         def take_round(live: LiveShard) -> None:
@@ -222,36 +241,32 @@ class QueryExecution:
 
         while unfinished := [live for live in live_shards if bounds[live] < goal]:
             _for_each(unfinished, take_round)
-            ranks = np.concatenate([top.best.values for own in tops.values() for top in own])
-            rank = min(worst_rank, nth_least(ranks, needed))
-            goal = max(least_bound, min(greatest_bound, rank / least_factor))
+            goal = goal_given(np.concatenate([t.best.values for own in tops.values() for t in own]))
         whole = {live: TopMatches.concatenate(own) for live, own in tops.items()}
         return {
             live: ShardMatches(
-                self, live.shard, top.best, top.close, bounds[live] >= self.threshold
+                *(self, live.shard, top.best, top.close),
+                complete=offers[live] is None and bounds[live] >= self.threshold,
             )
             for live, top in whole.items()
         }
 
-    def _rounds(self, live: LiveShard, least_bound: float) -> Rounds:
-        """The shard's tracks, ordered by the lower bound on rank that suits this query."""
-        sketches = [matcher.sketch for matcher in self.matchers]
-        if sketches and not self.query.anywhere:
-            return GridRounds(live, self._unmarked, sketches, least_bound)
-        shard = live.shard
-        windows = self._unmarked.windows(shard, rows_of(self._unmarked.bitmap(live)))
+    def _rounds(self, live: LiveShard, offer: Spans | None, least_bound: float) -> Rounds:
+        bounds_of = partial(self._bounds, live.shard, least_bound)
+        if offer is None and self.matchers and not self.query.anywhere:
+            sketches = [matcher.sketch for matcher in self.matchers]
+            return GridRounds(live, self._unmarked, sketches, bounds_of, least_bound)
+        if offer is None:
+            offer = self._unmarked.windows(live.shard, rows_of(self._unmarked.bitmap(live)))
+        return Rounds(offer, bounds_of, least_bound)
 
-        def start_times() -> Floats:
-            return self.snapshot.timeline.positions(shard, windows.rows, shard.starts[windows.rows])
-
-        def misfits() -> Floats:
-            return np.min([best_fits(s, shard.resampled, windows.rows)[0] for s in sketches], 0)
-
-        def cue_ranks() -> Floats:
-            fit = fit_of(self._cues, shard, windows.rows)
-            return lowered(np.zeros(1, np.float32), fit.likelihoods) if fit else start_times()
-
-        return SortedRounds(windows, misfits if sketches else cue_ranks, least_bound)
+    def _bounds(self, shard: Shard, least_bound: float, rows: Ints, goal: float) -> Floats:
+        """For each track, the lower bound on its rank that suits this query."""
+        if self.matchers:
+            return np.min([m.least_ranks(shard, rows, least_bound, goal) for m in self.matchers], 0)
+        if fit := fit_of(self._cues, shard, rows):
+            return lowered(np.zeros(1, np.float32), fit.likelihoods)
+        return self.snapshot.timeline.positions(shard, rows, shard.starts[rows])
 
     def _rank(self, shard: Shard, windows: Spans, needed: int) -> TopMatches:
         """Find the matches of some candidates, and rank them."""
@@ -268,14 +283,11 @@ class QueryExecution:
         return TopMatches(shown[is_best], close.rows)
 
     def _rank_by_sketch(self, shard: Shard, windows: Spans, needed: int) -> TopMatches:
-        """Widening a match tests its track again, so only the best are, where that drops none."""
-        is_put_off = self.query.starting is None and not self._second
         each = []
         for matcher, own in zip(self.matchers, self._aligned(shard, windows), strict=True):
-            aligned = own if is_put_off else self.selection.matches(shard, windows, own)
-            top = matcher.ranked(shard, aligned, fit_of(self._cues, shard, aligned.rows), needed)
-            best = self.selection.matches(shard, windows, top.best) if is_put_off else top.best
-            each.append(TopMatches(best, top.close))
+            aligned = own if self._widens_last else self.selection.matches(shard, windows, own)
+            fit = fit_of(self._cues, shard, aligned.rows)
+            each.append(matcher.ranked(shard, aligned, fit, needed))
         return TopMatches.concatenate(each)
 
     def _aligned(self, shard: Shard, windows: Spans) -> list[Spans]:

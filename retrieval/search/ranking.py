@@ -18,10 +18,12 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from retrieval.index.paths import UNIT, prefetch_ahead
 from retrieval.index.shard import Shard
 from retrieval.index.spans import Spans, nth_least
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
+from retrieval.matching.bounds import least_deviations, least_whole_deviations
 from retrieval.model.query import Query
 from retrieval.routes.clustering import NO_ROUTE
 from retrieval.routes.readings import Reading
@@ -120,6 +122,31 @@ class Matcher:
             prefilter.similar_subsequences(self.sketch, length, int((1 - share) * count)),
         )
 
+    def least_ranks(self, shard: Shard, rows: Ints, wanted: float, goal: float) -> Floats:
+        """A bound for each track on its rank over `least_factor`, without aligning it.
+
+        That of a track which may be close is at most `threshold`, so that a scan which has got so
+        far has met them all. A scan takes every track below `wanted` and none above `goal`, so
+        only the bounds between those include penalties.
+        """
+        if self._query.anywhere:
+            return best_fits(self.sketch, shard.resampled, rows)[0]
+        bounds = least_deviations(self.sketch, shard.resampled, rows)
+        if self._query.extent == "whole":
+            near = np.flatnonzero(bounds <= goal)
+            by_ends = least_whole_deviations(self.sketch, shard.resampled, rows[near])
+            bounds[near] = np.maximum(bounds[near], by_ends)
+        bounds = self.reading.charged(bounds).astype(np.float64)
+        undecided = np.flatnonzero((bounds >= wanted) & (bounds <= goal))
+        rows, deviations = rows[undecided], bounds[undecided]
+        least, is_far = self._unpenalised(shard, rows, deviations), deviations > self.threshold
+        if goal < np.inf:  # Routes are slow to work out the first time, so few are asked for.
+            far = np.flatnonzero(is_far & (least <= goal))
+            least[far] = self._with_route(shard, rows[far], deviations[far], least[far])
+        least = np.maximum(least / _ROUNDING, deviations)
+        bounds[undecided] = np.where(is_far, least, np.minimum(least, self.threshold))
+        return bounds
+
     def aligned(self, shard: Shard, windows: Spans) -> Spans:
         """The part of each track that follows the sketch best, valued by its deviation."""
         rows, alignment, times = (
@@ -154,14 +181,10 @@ class Matcher:
         self, shard: Shard, rows: Ints, deviations: Floats, fit: Fit | None, needed: int
     ) -> tuple[Ints, Floats]:
         """The indices into `rows` of the `needed` best, with any ties, and their distances."""
-        unpenalised = deviations
-        if self._wholeness and not self._query.anywhere:
-            unpenalised = np.hypot(deviations, self._wholeness * self._end_penalties(shard, rows))
-            unpenalised = np.minimum(unpenalised, GREATEST_FACTOR * deviations)
+        unpenalised = self._unpenalised(shard, rows, deviations)
 
         def penalised(chosen: Ints) -> Floats:
-            factors = self._route_penalties(shard, rows[chosen], unpenalised[chosen])
-            capped = np.minimum(unpenalised[chosen] * factors, GREATEST_FACTOR * deviations[chosen])
+            capped = self._with_route(shard, rows[chosen], deviations[chosen], unpenalised[chosen])
             if self._feedback:
                 capped = capped * self._feedback.factors(shard, rows[chosen])
             return lowered(capped, fit.likelihoods[chosen]) if fit else capped
@@ -176,21 +199,26 @@ class Matcher:
         is_best = ranks <= nth_least(ranks, needed)
         return contenders[is_best], ranks[is_best]
 
-    def _end_penalties(self, shard: Shard, rows: Ints) -> Floats:
-        """The weighted gaps between the ends of each track and those of the sketch."""
-        (x, y), (along, across) = self.sketch[[0, -1], 2:4].T, END_WEIGHTS
-        axes = np.array([[along * x, -across * y], [along * y, across * x]]).transpose(2, 0, 1)
-        gaps = shard.resampled.end_offsets(rows, self.sketch) @ axes
-        return np.sqrt(np.einsum("enk,enk->n", gaps, gaps))
+    def _unpenalised(self, shard: Shard, rows: Ints, deviations: Floats) -> Floats:
+        """The deviations combined with the gaps between the ends of track and sketch."""
+        if not self._wholeness or self._query.anywhere:
+            return deviations
+        gaps, paths = np.empty(len(rows), np.float32), shard.resampled
+        _weigh_end_gaps(self.sketch, paths.points, paths.offsets, rows, gaps)
+        distances = np.sqrt(deviations**2 + (self._wholeness * gaps) ** 2)
+        return np.minimum(distances, GREATEST_FACTOR * deviations)
 
-    def _route_penalties(self, shard: Shard, rows: Ints, unpenalised: Floats) -> Floats:
-        """The factor on each track's distance for being off the wanted routes."""
+    def _with_route(
+        self, shard: Shard, rows: Ints, deviations: Floats, unpenalised: Floats
+    ) -> Floats:
+        """The distances raised for being off the wanted routes."""
         if not self._off_route_penalty:
-            return np.ones(len(rows))
+            return unpenalised.astype(np.float64)
         # A track that fits twice as well as any usual journey is the rare one that was meant.
         usualness = (2 * unpenalised / self._usual_distance - 1).clip(0, 1)
         is_off_route = ~np.isin(self._routes.of_tracks(shard, rows), self._wanted)
-        return 1 + self._off_route_penalty * usualness * is_off_route
+        factors = 1 + self._off_route_penalty * usualness * is_off_route
+        return np.minimum(unpenalised * factors, GREATEST_FACTOR * deviations)
 
     def _alignment(self, shard: Shard, windows: Spans) -> ssdm.Alignment:
         """SSDM's alignment of each track, constrained to overlap its window."""
@@ -208,6 +236,19 @@ class Matcher:
         alignment = ssdm.align(self.sketch, resampled, rows, limits, shifts)
         np.maximum(alignment.deviations, misfits, out=alignment.deviations)
         return alignment
+
+
+@kernel
+def _weigh_end_gaps(sketch: Floats, points: Ints, offsets: Ints, rows: Ints, out: Floats) -> None:
+    """How far each path's ends are from the sketch's, by `END_WEIGHTS`."""
+    for n, row in enumerate(rows):
+        prefetch_ahead(points, offsets, rows, n)
+        squares = 0.0
+        for u, r in ((0, offsets[row]), (len(sketch) - 1, offsets[row + 1] - 1)):
+            dx, dy = points[r, 0] * UNIT - sketch[u, 0], points[r, 1] * UNIT - sketch[u, 1]
+            squares += (END_WEIGHTS[0] * (dx * sketch[u, 2] + dy * sketch[u, 3])) ** 2
+            squares += (END_WEIGHTS[1] * (dy * sketch[u, 2] - dx * sketch[u, 3])) ** 2
+        out[n] = np.sqrt(squares)
 
 
 @kernel

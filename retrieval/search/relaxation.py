@@ -68,5 +68,4 @@ def _without(executions: Sequence[QueryExecution], text: str, fields: list[str])
         )
         for own in executions
     ]
-    count = sum(len(found.close) for own in relaxed for found in own.best(0, complete=True))
-    return Removed(fields=fields, text=text, matches=count)
+    return Removed(fields=fields, text=text, matches=sum(own.count() for own in relaxed))

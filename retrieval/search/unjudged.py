@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from retrieval.index.grid import bits_of
+from retrieval.index.grid import bits_of, count_of
 from retrieval.index.looks import NO_KIND
 from retrieval.index.shard import Shard
 from retrieval.model.results import Unjudged, UnjudgedReason
@@ -49,11 +49,7 @@ def unjudged_by(executions: Sequence[QueryExecution]) -> list[Unjudged]:
 
     def count(is_counted: Callable[[CameraSnapshot, Shard], Flags]) -> int:
         return sum(
-            int(
-                np.bitwise_count(
-                    bits_of(is_counted(execution.snapshot, live.shard)) & live.alive
-                ).sum()
-            )
+            count_of(bits_of(is_counted(execution.snapshot, live.shard)) & live.alive)
             for execution in executions
             for live in execution.snapshot.live_shards
         )

@@ -19,7 +19,16 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     once. Division by zero gives infinity or NaN, as in numpy. The cache of a kernel notices edits
     to its own file only, not to kernels that it calls in other files.
     """
-    options = {"nogil": True, "fastmath": _SAFE_FAST_MATH, "error_model": "numpy"}
+    return _compiled(function)
+
+
+def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A kernel that becomes part of each that calls it, since passing arrays takes some time."""
+    return _compiled(function, forceinline=True)
+
+
+def _compiled(function: Callable[Arguments, Result], **more: bool) -> Callable[Arguments, Result]:
+    options = {"nogil": True, "fastmath": _SAFE_FAST_MATH, "error_model": "numpy", **more}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # numba found no folder that it may write its cache to.

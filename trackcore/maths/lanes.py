@@ -108,13 +108,25 @@ def where_less(_: Any, a: Any, b: Any, if_so: Any, if_not: Any) -> Any:
     return _typed(emit, a, b, if_so, if_not)
 
 
-@intrinsic
-def root(_: Any, squares: Any) -> Any:
-    def emit(builder: Any, vector: Any) -> Any:
-        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{LANES}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [vector])
+@register_jitable
+def at_least(lanes: Lanes, least: Lanes | float) -> Lanes:
+    return where_less(least, lanes, lanes, least)
 
-    return _typed(emit, squares)
+
+def _of_llvm(function: str) -> Any:
+    @intrinsic
+    def apply(_: Any, lanes: Any) -> Any:
+        def emit(builder: Any, vector: Any) -> Any:
+            kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.{function}.v{LANES}f32"
+            declared = cgutils.get_or_insert_function(builder.module, kind, name)
+            return builder.call(declared, [vector])
+
+        return _typed(emit, lanes)
+
+    return apply
+
+
+root, magnitude = _of_llvm("sqrt"), _of_llvm("fabs")
 
 
 @intrinsic
@@ -153,7 +165,7 @@ def store(_: Any, table: Any, row: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
+def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start bringing `array[index]` into the cache. An index out of range does no harm."""
 
     def code(context: Any, builder: Any, signature: Any, values: list[Any]) -> None:
@@ -169,7 +181,7 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 def prefetch_run(array: Any, first: int, count: int) -> None:
     """Start bringing `count` rows of four bytes into the cache, such as the points of a track."""
     for index in range(first, first + min(count, 128) + 15, 16):
-        _prefetch(array, index)
+        prefetch(array, index)
 
 
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from retrieval.index.grid import Grid, rows_of
+from retrieval.index.grid import Grid, bits_of, rows_of
 from retrieval.index.paths import resampled_path
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
-from retrieval.matching.bounds import heading_along, passing_near
+from retrieval.matching.bounds import least_deviations, least_whole_deviations, passing_near
 from retrieval.routes.readings import as_drawn
 from tests.retrieval import naive
 from tests.retrieval.walks import CORNER, EAST, moved, packed_resampled, walk, wanderers
@@ -65,35 +65,43 @@ def test_the_tolerance_is_the_half_width_of_a_corridor(tolerance):
     assert deviation(EAST, inner) <= ssdm.deviation_at(tolerance) < deviation(EAST, outer)
 
 
-def test_the_bounds_rule_out_most_tracks_and_none_wrongly():
-    resampled = packed_resampled(wanderers(2000))
-    grid = Grid.of(np.sqrt([0.5, 0.5]), resampled)
-    for points in wanderers(20, seed=1):
-        sketch = sketch_of(points[:8])
-        deviations = ssdm.align(sketch, resampled, np.arange(2000)).deviations
-        for bound in np.sort(deviations)[[0, 10, 300]]:
-            assert {*np.flatnonzero(deviations <= bound)} <= {
-                *rows_of(passing_near(sketch, grid, bound))
-            }
-            assert heading_along(
-                sketch, resampled, np.flatnonzero(deviations <= bound), bound
-            ).all()
-        assert heading_along(sketch, resampled, np.arange(2000), 0.02).mean() < 0.5
-        assert len(rows_of(passing_near(sketch, grid, 0.02))) < 700
+def scribbles(count, seed):
+    """Walks that wobble, double back and stand still, from a single point to a long way."""
+    random = np.random.default_rng(seed)
+    return [
+        (0.5 + random.normal(0, random.choice([0.002, 0.02, 0.06]), (size, 2)).cumsum(0)).clip(0, 1)
+        for size in random.integers(1, 40, count)
+    ]
 
 
-def test_the_bounds_hold_for_clicks():
-    resampled = packed_resampled(wanderers(2000))
-    grid = Grid.of(np.sqrt([0.5, 0.5]), resampled)
-    for clicks in np.random.default_rng(0).uniform(0.2, 0.8, (20, 3, 2)):
-        sketch = clicks_of(clicks)
-        deviations = ssdm.align(sketch, resampled, np.arange(2000)).deviations
+@pytest.mark.parametrize(
+    ("drawn", "strokes"),
+    [
+        (sketch_of, [points[:8] for points in wanderers(20, seed=1)]),
+        (sketch_of, scribbles(20, seed=1)),
+        (clicks_of, np.random.default_rng(0).uniform(0.2, 0.8, (20, 3, 2))),
+    ],
+)
+def test_the_bounds_rule_out_most_tracks_and_none_wrongly(drawn, strokes):
+    resampled = packed_resampled([*wanderers(1500), *scribbles(500, seed=0), *strokes])
+    rows = np.arange(len(resampled.offsets) - 1)
+    grid, every = Grid.of(np.sqrt([0.5, 0.5]), resampled), bits_of(rows >= 0)
+    whole = np.stack([0 * rows, resampled.sizes(rows) - 1])
+    left = []
+    for sketch in map(drawn, strokes):
+        deviations = ssdm.align(sketch, resampled, rows).deviations
+        least = least_deviations(sketch, resampled, rows)
+        least_whole = least_whole_deviations(sketch, resampled, rows)
+
         assert sketch[:, 4].mean() == pytest.approx(1)
+        assert (least <= deviations).all()
+        assert (least_whole <= ssdm.align(sketch, resampled, rows, whole).deviations).all()
         for bound in np.sort(deviations)[[0, 10, 300]]:
-            within = np.flatnonzero(deviations <= bound)
-            assert {*within} <= {*rows_of(passing_near(sketch, grid, bound))}
-            assert heading_along(sketch, resampled, within, bound).all()
-        assert len(rows_of(passing_near(sketch, grid, 0.02))) < 700
+            near = rows_of(passing_near(sketch, grid, bound, every))
+            assert np.isin(rows[deviations <= bound], near).all()
+        near = rows_of(passing_near(sketch, grid, 0.02, every))
+        left.append([len(near), np.sum(least <= 0.02), np.sum(least_whole <= 0.02)])
+    assert (np.mean(left, axis=0) < [700, 150, 150]).all()
 
 
 def test_the_best_fit_anywhere_is_the_best_of_every_position():
