@@ -13,7 +13,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 from unittest import mock
 
 import cv2
@@ -22,14 +21,17 @@ import numpy as np
 import trackgrep
 from benchmarks.recorder_footage import FPS, Recorder, at_walking_pace, pets, spliced
 from benchmarks.tracking_speed import cpu_seconds, decode
+from indexer.camera_motion import stabiliser
+from indexer.frames.sampling import with_repeats
 from indexer.pipeline import track
 from indexer.pipeline.join import join
 from indexer.pipeline.parameters import Parameters, TravelParameters
 from indexer.pipeline.settings import Settings
-from indexer.pipeline.stillness import still_samples
+from indexer.pipeline.stillness import check_before_survey
 from indexer.pipeline.survey import survey
 from trackcore.arrays import Flags, Floats, Ints, Pixels
 from trackcore.boxes import iou
+from trackcore.footage.frame import Frame
 from trackcore.footage.reader import Footage
 from trackcore.track import Trajectory
 
@@ -126,19 +128,19 @@ def trajectories(
     """Those of a short video, with the times of the samples that were not decoded."""
     footage, skipped = Footage.open(path), np.empty(0)
 
-    def noting(footage: Footage, samples: Ints, *more: Any) -> Flags | None:
+    def noting(
+        footage: Footage, samples: Ints, is_still: Flags, damaged: set[int]
+    ) -> Iterator[Frame]:
         nonlocal skipped
-        if decode_all:
-            return None
-        is_still = still_samples(footage, samples, *more)
+        is_still = is_still & (not decode_all)
         skipped = footage.clock.times_of(samples[is_still])
-        return is_still
+        return with_repeats(footage, samples, is_still, damaged)
 
-    (chunk,) = track.plan_chunks(footage.clock)
-    with mock.patch.object(track, "still_samples", noting):
-        found = track.track_chunk(
-            footage, chunk, [survey(footage)], Settings(parameters=parameters)
-        )
+    (chunk,), settings = track.plan_chunks(footage.clock), Settings(parameters=parameters)
+    stillness, keys = check_before_survey(footage, (), parameters, lambda: None)
+    with mock.patch.object(stabiliser, "with_repeats", noting):
+        surveys = [survey(footage, at_hand=keys)]
+        found = track.track_chunk(footage, chunk, surveys, settings, stillness=stillness)
     return [each.trajectory for each in join([found])], skipped
 
 

@@ -1,8 +1,7 @@
 """Reading ahead: frames in blocks of some seconds, each block in one light."""
 
 import itertools
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,8 +12,14 @@ from indexer.background.lighting import brightened, gain_for
 from indexer.background.noise import denoised
 from indexer.background.parameters import BackgroundParameters
 from indexer.frames import planes
+from indexer.frames.ignored_areas import mask_of
+from indexer.frames.morphology import dilated
 from trackcore.arrays import Pixels
+from trackcore.camera import Area
 from trackcore.footage.frame import Frame
+
+_CELL_PIXELS = 4
+"""The side of a thumbnail's cell."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -68,16 +73,34 @@ class Exposure:
         return Moment(frame.time, picture, thumbnail, light_levels)
 
 
+def watched_cells(
+    size: tuple[int, int], ignored_areas: Sequence[Area], captions: Sequence[Area]
+) -> Pixels:
+    """Not 0 on the cells of a thumbnail whose changes count.
+
+    Those just inside an ignored area do, since a box that is centred outside may reach into it.
+    """
+    watched = dilated(~mask_of(ignored_areas, *size), 3 * _CELL_PIXELS) & ~mask_of(captions, *size)
+    return (_thumbnail(planes.spread(watched)) > 127).view(np.uint8)
+
+
+def change_between(thumbnail: Pixels, other: Pixels, watched: Pixels | None) -> float:
+    """The levels by which the most changed of the `watched_cells` differs."""
+    return cv2.norm(thumbnail, other, cv2.NORM_INF, watched)
+
+
 def blocks_of(
-    frames: Iterable[Frame], size: tuple[int, int], params: BackgroundParameters
+    frames: Iterable[Frame],
+    size: tuple[int, int],
+    params: BackgroundParameters,
+    watched: Pixels | None = None,
 ) -> Iterator[Block]:
     """A block ends early where the lights are switched.
 
     Half a block more is read before one is cut off, so that the last is never short.
     """
-    return (
-        _denoised(Block(each), params) for each in _runs(_moments(frames, size, params), params)
-    )
+    moments = _moments(frames, size, watched, params)
+    return (_denoised(Block(each), params) for each in _runs(moments, params))
 
 
 def _runs(moments: Iterable[Moment], params: BackgroundParameters) -> Iterator[list[Moment]]:
@@ -105,7 +128,10 @@ def _denoised(block: Block, params: BackgroundParameters) -> Block:
 
 
 def _moments(
-    frames: Iterable[Frame], size: tuple[int, int], params: BackgroundParameters
+    frames: Iterable[Frame],
+    size: tuple[int, int],
+    watched: Pixels | None,
+    params: BackgroundParameters,
 ) -> Iterator[Moment]:
     last, exposure = None, Exposure(params)
     for frame in frames:
@@ -113,8 +139,9 @@ def _moments(
             yield Moment(frame.time, last.picture, last.thumbnail, last.light_levels)
             continue
         moment = exposure.moment(frame, size)
-        change = cv2.norm(moment.thumbnail, last.thumbnail, cv2.NORM_INF) if last else math.inf
-        if last and change < params.unchanged_levels:
+        if last and (
+            change_between(moment.thumbnail, last.thumbnail, watched) < params.unchanged_levels
+        ):
             moment = replace(moment, picture=last.picture, thumbnail=last.thumbnail)
         yield (last := moment)
 

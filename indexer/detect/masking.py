@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.background.blobs import Blobs, contours_of, filled
-from indexer.background.blocks import Block, Moment, blocks_of, is_switch
+from indexer.background.blocks import Block, Moment, blocks_of, is_switch, watched_cells
 from indexer.background.model import is_same_scene
 from indexer.detect.descriptors import colour_histograms
 from indexer.detect.instances.finder import InstanceFinder
@@ -31,7 +31,9 @@ class MaskDetector(ABC):
         """A (height, width) mask, 1 on the foreground, for each frame in each block's `changes`."""
 
     def detect(self, frames: Iterable[Frame], scene: Scene) -> Iterator[Detections]:
-        blocks = _ReadAhead(blocks_of(frames, scene.survey.size, scene.parameters.background))
+        size = scene.survey.size
+        watched = watched_cells(size, scene.ignored_areas, scene.clocks)
+        blocks = _ReadAhead(blocks_of(frames, size, scene.parameters.background, watched))
         reader = _MaskReader(scene)
         for block, masks in blocks.paired_with(self.masks(blocks, scene)):
             yield from reader.detections(block, masks)

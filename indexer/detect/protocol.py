@@ -60,12 +60,14 @@ class Scene:
         ignored_areas: where nothing is wanted. Boxes centred there are dropped after detection,
             so a detector need not look at these.
         parameters: the thresholds of the built-in detectors.
+        clocks: the seconds of burnt-in clocks, if they are known. A tick is no change of the view.
     """
 
     survey: Survey
     neighbours: Sequence[Survey] = ()
     ignored_areas: Sequence[Area] = ()
     parameters: DetectionParameters = field(default_factory=DetectionParameters)
+    clocks: Sequence[Area] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -13,15 +13,14 @@ bit rate would hide a small object.
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from indexer.background.blocks import Exposure
-from indexer.frames import planes
+from indexer.background.blocks import Exposure, change_between, watched_cells
+from indexer.frames.clocks import ClockFinder
 from indexer.frames.fresh_frames import changing_frames, frames_to_check
-from indexer.frames.ignored_areas import mask_of
-from indexer.frames.morphology import closed, dilated
 from indexer.frames.sampling import key_frames, sample_frames
 from indexer.pipeline.parameters import Parameters
 from trackcore.arrays import Flags, Ints, Pixels
@@ -37,22 +36,26 @@ _LEAST_GROUP_SECONDS = 0.9
 """Where key frames are closer, checking them would cost about as much as it can save."""
 _LONGEST_PAUSE_SECONDS = 16.0
 """Busy footage is decoded anyway, so checking pauses, the longer it has been busy, up to this."""
-_CELL_PIXELS = 4
-"""The side of a thumbnail's cell."""
 
 _LONG_GROUP_SECONDS = 4.5
 _SHOWN_TICKS = 10
 """Key frames so far apart may all show one last digit of a clock, so these ticks are checked."""
-_LEAST_TICKS = 3
-_TICK_SHARE = 0.25
-"""A clock's last digits change so many times, and so often for each group of pictures."""
-_LARGEST_DIGITS_DIAGONALS = 0.04
-"""Next to nothing that travels stays within so small a box."""
-_MOST_CLOCKS = 2
-"""The camera's and the recorder's."""
 
 
-def still_samples(
+class Stillness(NamedTuple):
+    """What the check finds.
+
+    Attributes:
+        is_still: for each sample, whether it shows what the one before does.
+        clocks: where the picture changes all the same. The detector has to overlook them too, or
+            it would learn from frames that are not decoded.
+    """
+
+    is_still: Flags
+    clocks: Sequence[Area] = ()
+
+
+def find_stillness(
     footage: Footage,
     samples: Ints,
     ignored_areas: Sequence[Area],
@@ -60,12 +63,12 @@ def still_samples(
     on_frame: Callable[[Frame], None] = lambda frame: None,
     *,
     roughly: bool = True,
-) -> Flags:
-    """For each sampled frame of a still camera, whether it shows what the one before does."""
+) -> Stillness:
+    """Of the sampled frames of a still camera."""
     is_still, keys = np.zeros(len(samples), bool), key_frames(footage)
     has_long_groups = footage.clock.seconds >= _LEAST_GROUP_SECONDS * len(keys)
     if len(samples) < 2 or footage.packets.is_reordered or not has_long_groups:
-        return is_still
+        return Stillness(is_still)
     is_fresh, is_tick = changing_frames(footage)
     checked = frames_to_check(footage, samples, is_fresh, params.travel.least_detections - 1)
     checked = np.union1d(checked, _after_first_ticks(footage, samples, is_tick))
@@ -77,7 +80,7 @@ def still_samples(
     # What has to be decoded on the way to a change is better analysed too.
     groups, last_change = keys.searchsorted(samples, "right"), np.full(len(keys) + 1, -1)
     np.maximum.at(last_change, groups[~is_still], samples[~is_still])
-    return samples > last_change[groups]
+    return Stillness(samples > last_change[groups], check.clocks())
 
 
 def check_before_survey(
@@ -85,8 +88,8 @@ def check_before_survey(
     ignored_areas: Sequence[Area],
     params: Parameters,
     on_frame: Callable[[], None],
-) -> tuple[Flags | None, list[Frame]]:
-    """`still_samples` of a short video's usual samples, and the key frames that this decoded.
+) -> tuple[Stillness | None, list[Frame]]:
+    """The stillness of a short video's usual samples, and the key frames that this decoded.
 
     The survey needs every one of those, and they are most of what a quiet video costs. Any other
     video gives None, and is checked chunk by chunk.
@@ -103,7 +106,7 @@ def check_before_survey(
             kept.append(frame)
 
     samples = sample_frames(footage, 0, footage.clock.seconds, params.sampling.usual_seconds)
-    return still_samples(footage, samples, ignored_areas, params, keep, roughly=False), kept
+    return find_stillness(footage, samples, ignored_areas, params, keep, roughly=False), kept
 
 
 def _after_first_ticks(footage: Footage, samples: Ints, is_tick: Flags) -> Ints:
@@ -127,12 +130,10 @@ class _Check:
         self._footage, self._on_frame = footage, on_frame
         self._exposure = Exposure(params.background)
         self._levels = _STRICTNESS * params.background.unchanged_levels
-        fitted = footage.fitted(params.sampling.analysed_pixels)
-        columns, rows = (2 * max(side // (2 * _CELL_PIXELS), 1) for side in fitted)
-        self._size = columns * _CELL_PIXELS, rows * _CELL_PIXELS
-        self._watched = dilated(~mask_of(ignored_areas, columns, rows), 3)
-        self._clocks = _Clocks((rows, columns), params.visibility.caption_share, self._levels)
-        self._middle = planes.spread(self._watched * ~self._clocks.is_caption)
+        self._size = footage.fitted(params.sampling.analysed_pixels)
+        self._watched_beside = cache(partial(watched_cells, self._size, ignored_areas))
+        self._finder = ClockFinder(params.visibility.caption_share, self._levels)
+        self.clocks = self._finder.clocks
         self._thumbnails: dict[int, Pixels] = {}
         self._damaged: set[int] = set()
         self._reference: Pixels | None = None
@@ -156,10 +157,10 @@ class _Check:
 
     def alike_spans(self, checked: Ints, is_tick: Flags) -> Iterator[tuple[int, int]]:
         """The first and last of each run of checked frames that are all like the first."""
-        digits, thumbnails = self._clocks.digits(), self._thumbnails
-        watched = planes.spread(self._watched & ~digits)
+        clocks, thumbnails = self.clocks(), self._thumbnails
+        watched = self._watched_beside(clocks)
         # Without a clock in sight, what comes once a second may be an object.
-        is_doubtful = is_tick & ~digits.any()
+        is_doubtful = is_tick & (not clocks)
         is_doubtful[list(self._damaged)] = True
         first = int(checked[0])
         for before, number in itertools.pairwise(checked.tolist()):
@@ -167,7 +168,7 @@ class _Check:
                 first in thumbnails
                 and number in thumbnails
                 and not is_doubtful[before : number + 1].any()
-                and _change(thumbnails[first], thumbnails[number], watched) < self._levels
+                and change_between(thumbnails[first], thumbnails[number], watched) < self._levels
             ):
                 yield first, before
                 first = number
@@ -175,58 +176,17 @@ class _Check:
 
     def _change_in(self, frames: Iterator[Frame]) -> float:
         """How far a group of pictures departs from the reference. It is left once that is clear."""
-        thumbnail = None
+        thumbnail, middle = None, self._watched_beside(self._finder.captions)
         for frame in frames:
             self._on_frame(frame)
             thumbnail = self._exposure.moment(frame, self._size).thumbnail
             self._thumbnails[frame.number] = thumbnail
             if self._reference is None:
-                self._reference = self._clocks.last = thumbnail
-            if (change := _change(self._reference, thumbnail, self._middle)) >= self._levels:
+                self._reference = thumbnail
+            if (change := change_between(self._reference, thumbnail, middle)) >= self._levels:
                 return change
-            self._clocks.note(thumbnail)
-        self._clocks.groups += 1
-        if thumbnail is None or self._reference is None or self._clocks.groups <= _LEAST_TICKS:
+            self._finder.note(thumbnail, follows_last=thumbnail is not self._reference)
+        self._finder.end_group()
+        if thumbnail is None or self._reference is None or not self._finder.has_seen_enough:
             return 0.0
-        watched = planes.spread(self._watched & ~self._clocks.digits())
-        return _change(self._reference, thumbnail, watched)
-
-
-class _Clocks:
-    """Finds the seconds of burnt-in clocks: small patches of the caption that keep changing.
-
-    It is shown only thumbnails in which nothing else moves.
-
-    Attributes:
-        groups: how many groups of pictures they have come from.
-        last: the one with which the next is compared.
-    """
-
-    def __init__(self, shape: tuple[int, int], caption_share: float, levels: float) -> None:
-        margin = math.ceil(caption_share * shape[0])
-        self.is_caption = np.ones(shape, bool)
-        self.is_caption[margin:-margin] = False
-        self.groups, self._levels, self._changes = 0, levels, np.zeros(shape, np.int32)
-        self.last: Pixels | None = None
-
-    def note(self, thumbnail: Pixels) -> None:
-        if self.last is not None:
-            self._changes += planes.split(cv2.absdiff(self.last, thumbnail))[0] >= self._levels
-        self.last = thumbnail
-
-    def digits(self) -> Pixels:
-        """(rows, columns) 255 on them."""
-        digits = np.zeros(self._changes.shape, np.uint8)
-        ticks = (self._changes >= max(_LEAST_TICKS, _TICK_SHARE * self.groups)) & self.is_caption
-        boxes = cv2.connectedComponentsWithStats(closed(ticks.view(np.uint8), 3))[2][1:, :4]
-        largest = _LARGEST_DIGITS_DIAGONALS * math.hypot(*digits.shape)
-        if len(boxes) <= _MOST_CLOCKS and (np.hypot(*boxes[:, 2:].T) <= largest).all():
-            for left, top, width, height in boxes.tolist():
-                # The tens, to the left, change too seldom to stand out.
-                corners = (left - width - 1, top - 1), (left + width, top + height)
-                cv2.rectangle(digits, *corners, 255, cv2.FILLED)
-        return digits
-
-
-def _change(thumbnail: Pixels, other: Pixels, where: Pixels) -> float:
-    return cv2.norm(thumbnail, other, cv2.NORM_INF, where)
+        return change_between(self._reference, thumbnail, self._watched_beside(self.clocks()))

@@ -21,11 +21,11 @@ from indexer.frames.sampling import are_fast, sample_frames
 from indexer.frames.visibility import BlindSpanRecorder
 from indexer.pipeline.parameters import ChunkParameters
 from indexer.pipeline.settings import Settings
-from indexer.pipeline.stillness import still_samples
+from indexer.pipeline.stillness import Stillness, find_stillness
 from indexer.pipeline.survey import survey
 from indexer.track.running import run_tracker, voted_classes
 from trackcore.appearance import Appearance
-from trackcore.arrays import Flags, Ints
+from trackcore.arrays import Ints
 from trackcore.boxes import centres
 from trackcore.camera import Area
 from trackcore.errors import InvalidInputError
@@ -85,24 +85,24 @@ def track_chunk(
     ignored_areas: Sequence[Area] = (),
     on_progress: Callable[[float], None] | None = None,
     *,
-    is_still: Flags | None = None,
+    stillness: Stillness | None = None,
 ) -> ChunkTracks:
     """Follow everything that moves in a chunk.
 
     Args:
         surveys: the video's own, then those of neighbouring videos of its camera.
         on_progress: called now and then with the share of the chunk that is done.
-        is_still: what `check_before_survey` found, if anything.
+        stillness: what `check_before_survey` found, if anything.
     """
     cv2.setNumThreads(1)
     (own, *neighbours), progress = surveys, _Progress(chunk, on_progress)
     try:
         scene = _scene(own, neighbours, ignored_areas, settings)
-        tracks = _ChunkTracker(footage, chunk, scene, settings, progress).tracks(is_still)
+        tracks = _ChunkTracker(footage, chunk, scene, settings, progress).tracks(stillness)
     except UnforeseenMotionError:
         own = survey(footage, settings.parameters, thorough=True, on_frame=progress.keep_alive)
         scene = _scene(own, neighbours, ignored_areas, settings)
-        tracks = _ChunkTracker(footage, chunk, scene, settings, progress).tracks(is_still)
+        tracks = _ChunkTracker(footage, chunk, scene, settings, progress).tracks(stillness)
     progress.report(1.0)
     return tracks
 
@@ -160,7 +160,7 @@ class _ChunkTracker:
             footage, own.canvas, own.background, raise_if_unforeseen=is_alone
         )
 
-    def tracks(self, is_still: Flags | None) -> ChunkTracks:
+    def tracks(self, stillness: Stillness | None) -> ChunkTracks:
         """From the usual samples or, if those show that the objects are fast, from more."""
         sampling, chunk = self._params.sampling, self._chunk
         usual, more = (
@@ -168,22 +168,22 @@ class _ChunkTracker:
             for seconds in (sampling.usual_seconds, sampling.fast_seconds)
         )
         may_be_fast = len(more) >= sampling.least_fast_gain * len(usual)
-        tracks = self._track_frames(usual, is_still, give_up_if_fast=may_be_fast)
+        tracks = self._track_frames(usual, stillness, give_up_if_fast=may_be_fast)
         tracks = tracks or self._track_frames(more, None)
         assert tracks is not None
         return tracks
 
     def _track_frames(
-        self, numbers: Ints, is_still: Flags | None, *, give_up_if_fast: bool = False
+        self, numbers: Ints, known: Stillness | None, *, give_up_if_fast: bool = False
     ) -> ChunkTracks | None:
         crops = CropCollector(self._scene.survey, self._params.appearance)
         own = self._scene.survey
         view, size = planes.split(own.background)[0], own.canvas.frame_size
         blind = BlindSpanRecorder(view, size, self._params.visibility)
-        frames = self._stabiliser.frames(
-            numbers, self._progress.reach, blind.admits, self._still(numbers, is_still)
-        )
-        stream, found = self._detections(frames, crops), list[Detections]()
+        is_still, clocks = self._stillness(numbers, known) or (None, ())
+        frames = self._stabiliser.frames(numbers, self._progress.reach, blind.admits, is_still)
+        stream = self._detections(frames, replace(self._scene, clocks=clocks), crops)
+        found: list[Detections] = []
         trial = self._params.sampling.trial_frames
         for count in (trial, None) if give_up_if_fast and len(numbers) > 3 * trial else (None,):
             found += itertools.islice(stream, count)
@@ -205,7 +205,7 @@ class _ChunkTracker:
             blind.spans(self._chunk.end),
         )
 
-    def _still(self, numbers: Ints, known: Flags | None) -> Flags | None:
+    def _stillness(self, numbers: Ints, known: Stillness | None) -> Stillness | None:
         """None unless the detector would pass over such frames itself. Another may see more."""
         is_unmoved = self._scene.survey.canvas.motion == Motion.STILL
         if not (is_unmoved and isinstance(self._detector, MaskDetector | FusedDetector)):
@@ -213,15 +213,15 @@ class _ChunkTracker:
         if known is not None:
             return known
         areas, alive = self._scene.ignored_areas, self._progress.keep_alive
-        return still_samples(self._footage, numbers, areas, self._params, lambda _: alive())
+        return find_stillness(self._footage, numbers, areas, self._params, lambda _: alive())
 
     def _detections(
-        self, frames: Iterator[Frame], crops: CropCollector
+        self, frames: Iterator[Frame], scene: Scene, crops: CropCollector
     ) -> Generator[Detections, None, None]:
         """Detections outside the ignored areas, without their masks, which would fill memory."""
         frames = crops.passing(frames)
-        for found in map(checked_detections, self._detector.detect(frames, self._scene)):
-            if areas := self._scene.ignored_areas:
+        for found in map(checked_detections, self._detector.detect(frames, scene)):
+            if areas := scene.ignored_areas:
                 found = found[outside(centres(found.boxes), areas)]
             crops.collect(found)
             yield replace(found, mask=None)

@@ -104,7 +104,7 @@ class Schedule:
         assert entry.settings is not None
         footage = survey.result().footage
         usable = [each.result().survey for each in surveys.values() if not each.exception()]
-        areas, is_still = _ignored_areas(entry), survey.result().is_still
+        areas, stillness = _ignored_areas(entry), survey.result().stillness
         chunks = plan_chunks(footage.clock, entry.settings.parameters.chunks)
         if stored := self.tracks_before_growth(entry, survey.result().survey):
             chunks = chunks_after(stored.chunk, chunks, entry.settings.parameters.chunks)
@@ -120,7 +120,7 @@ class Schedule:
             else:
                 _log.info("tracking %s from %.0f to %.0f s", entry.path, chunk.start, chunk.end)
                 task = partial(
-                    track_chunk, footage, chunk, usable, entry.settings, areas, is_still=is_still
+                    track_chunk, footage, chunk, usable, entry.settings, areas, stillness=stillness
                 )
                 future = self.workers.submit(task, self.options.stall_seconds, on_progress)
                 yield job(checkpoint), future

@@ -12,11 +12,10 @@ from indexer.frames import planes
 from indexer.frames.view_signature import VIEW_SIZE, view_signature
 from indexer.pipeline.join import blind_spans_of, camera_path_of, join
 from indexer.pipeline.parameters import Parameters
-from indexer.pipeline.stillness import check_before_survey
+from indexer.pipeline.stillness import Stillness, check_before_survey
 from indexer.pipeline.survey import survey
 from indexer.pipeline.track import ChunkTracks
 from indexer.plan.probe import MOST_KEPT_PACKETS, OPENING_PACKETS, Probe
-from trackcore.arrays import Flags
 from trackcore.camera import Area
 from trackcore.files import sha256_of
 from trackcore.footage.clock import FrameClock
@@ -37,7 +36,7 @@ _LIGHT_CHANGES_SECONDS = 60
 class SurveyedVideo:
     footage: Footage
     survey: Survey
-    is_still: Flags | None
+    stillness: Stillness | None
 
 
 def probe(
@@ -87,11 +86,11 @@ def survey_video(
     footage = _at_rate(scanned, fps)
     keep_alive = partial(on_progress, 0.5)
     keep_alive()
-    is_still, keys = None, list[Frame]()
+    stillness, keys = None, list[Frame]()
     if ignored_areas is not None:
-        is_still, keys = check_before_survey(footage, ignored_areas, params, keep_alive)
+        stillness, keys = check_before_survey(footage, ignored_areas, params, keep_alive)
     seen = survey(footage, params, on_frame=keep_alive, at_hand=keys)
-    return SurveyedVideo(footage, seen, is_still)
+    return SurveyedVideo(footage, seen, stillness)
 
 
 def join_video(

@@ -112,7 +112,7 @@ class Footage:
         with open_stream(self.path, unprobed=self.is_plain, on_hardware=is_long) as stream:
             codec = stream.codec_context
             codec.thread_count = 1
-            codec.options = {"skip_loop_filter": "all" if roughly else "default"}
+            codec.options = {"skip_loop_filter": "nokey" if roughly else "default"}
             packets = self.packets_at(stream, rows)
             for group, own in itertools.groupby(packets, lambda each: groups[each[0]]):
                 numbered = ((int(frames[row]), packet) for row, packet in own)

@@ -15,7 +15,7 @@ from benchmarks.stillness import trajectories
 from indexer.frames.fresh_frames import changing_frames, frames_to_check
 from indexer.frames.sampling import sample_frames, with_repeats
 from indexer.pipeline.parameters import Parameters
-from indexer.pipeline.stillness import check_before_survey, still_samples
+from indexer.pipeline.stillness import check_before_survey, find_stillness
 from indexer.pipeline.survey import survey
 from tests.indexer.stage import across, assert_followed, floor, tracks_in
 from trackcore.footage.clock import FrameClock
@@ -46,7 +46,9 @@ def speck(start, end, levels, pixels_a_second):
 def still_times(path, areas=()):
     footage = Footage.open(path)
     samples = sample_frames(footage, 0, np.inf, 0.2)
-    return footage.clock.times_of(samples), still_samples(footage, samples, areas, Parameters())
+    return footage.clock.times_of(samples), find_stillness(
+        footage, samples, areas, Parameters()
+    ).is_still
 
 
 @pytest.mark.parametrize("recorder", RECORDERS, ids=str)
@@ -78,7 +80,11 @@ def test_a_damaged_frame_is_left_for_the_reader_to_report(tmp_path):
         file.write(b"\xff" * 8)
     footage, damaged = Footage.open(path), set()
     samples = sample_frames(footage, 0, np.inf, 0.2)
-    list(with_repeats(footage, samples, still_samples(footage, samples, (), Parameters()), damaged))
+    list(
+        with_repeats(
+            footage, samples, find_stillness(footage, samples, (), Parameters()).is_still, damaged
+        )
+    )
     assert 60 in damaged
 
 
@@ -114,7 +120,7 @@ def test_a_user_s_detector_gets_every_frame_decoded(tmp_path):
 
 def test_a_short_video_s_survey_takes_the_key_frames_that_its_check_decoded(tmp_path):
     footage = Footage.open(QUIET.record(tmp_path / "a.mp4", pictures(6, speck(2.5, 3.3, 60, 30))))
-    is_still, keys = check_before_survey(footage, (), Parameters(), lambda: None)
+    (is_still, _), keys = check_before_survey(footage, (), Parameters(), lambda: None)
     assert is_still.tolist() == still_times(footage.path)[1].tolist()
     with mock.patch.object(Footage, "read", autospec=True, side_effect=Footage.read) as reading:
         shared = survey(footage, at_hand=keys[::2])
