@@ -26,6 +26,8 @@ Task = Callable[..., Result]
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
+# glibc would hand each short file's pictures back to the system, and fault them in for the next.
+_KEEPING_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 def ignore(share: float) -> None:
@@ -82,7 +84,7 @@ class Child:
                     [sys.executable, "-P", "-m", __name__],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | _ONE_THREAD | {"PYTHONPATH": paths},
+                    env=_KEEPING_MEMORY | os.environ | _ONE_THREAD | {"PYTHONPATH": paths},
                     process_group=0,  # Ctrl-C is the parent's to handle.
                 )
                 self._replies = _listen(self._process.stdout, at_end=lambda: None)

@@ -34,10 +34,12 @@ def ground_under_crowds(
         residuals = cv2.blur(planes.difference(sample, guess), (3, 3))
         ground = planes.patched(ground, sample, (residuals < least).view(np.uint8))
         least = cv2.min(least, residuals)
-    # Ground looks the same whenever it shows; a passer-by who happens to match it comes once.
-    support, usual = (_agreeing(samples, p, params.same_ground_levels) for p in (ground, median))
     cleared = (planes.difference(ground, median) > params.different_levels).view(np.uint8)
     bulky = dilated(opened(cleared, params.thinnest_crowd_pixels), params.limb_reach_pixels)
+    if not bulky.any():
+        return ground, bulky
+    # Ground looks the same whenever it shows; a passer-by who happens to match it comes once.
+    support, usual = (_agreeing(samples, p, params.same_ground_levels) for p in (ground, median))
     return ground, bulky & (support > params.ground_support * usual)
 
 

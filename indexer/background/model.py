@@ -99,6 +99,8 @@ def estimate_background(samples: list[Pixels], params: BackgroundParameters) -> 
 def without_crowds(samples: list[Pixels], picture: Pixels, params: BackgroundParameters) -> Pixels:
     """An estimate of the background, less the smear that a slow crowd has left in it."""
     ground, is_supported = ground_under_crowds(samples, picture, params)
+    if not is_supported.any():
+        return picture
     crowds = _mostly_within(_objects_in(picture, ground, params), is_supported)
     return planes.patched(picture, ground, crowds)
 
@@ -137,7 +139,7 @@ def _objects_in(
 ) -> Pixels:
     """(height, width) 1 on and just around what stands in `picture` and not in `other`."""
     different, ratio = _differences(picture, other, params), edge_ratio or params.edge_ratio
-    here, there = (planes.combined(gradient(each)) for each in (picture, other))
+    edges = functools.cache(lambda: [planes.combined(gradient(each)) for each in (picture, other)])
     found = np.zeros_like(different)
     smallest, largest = params.smallest_standing_pixels, params.largest_object_share * found.size
     lumas = planes.split(picture)[0], planes.split(other)[0]
@@ -146,7 +148,7 @@ def _objects_in(
         regions = closed(different & (opposite <= params.different_levels), 3)
         for contour in cv2.findContours(regions, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
             if smallest <= cv2.contourArea(contour) <= largest:
-                x, y = contour[:, 0].T
+                (x, y), (here, there) = contour[:, 0].T, edges()
                 if here[y, x].sum() > ratio * there[y, x].sum():
                     cv2.drawContours(found, [contour], 0, 1, cv2.FILLED)
     return dilated(found, params.margin_pixels)

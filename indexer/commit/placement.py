@@ -119,7 +119,7 @@ class Placement:
     def by(cls, transform: Floats, camera: Camera, own: Poses, seconds: float) -> Self | None:
         """None if it leaves too much of the video off the picture."""
         poses = own.followed_by(transform)
-        moments = poses.at(np.linspace(0, seconds, _MOMENTS))
+        moments = poses.at(np.linspace(0, seconds, _MOMENTS if len(poses) > 1 else 1))
         share = float(np.mean([share_within(pose, (1, 1), (1, 1)) for pose in moments]))
         return cls(camera, transform, poses, share) if share >= _LEAST_SHARE else None
 

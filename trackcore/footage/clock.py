@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ _FORMAT = b"\x01"
 _MICROSECONDS = 1_000_000
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class FrameClock:
     """Converts between frames, counted from 0, and seconds from the first frame.
 
@@ -36,7 +37,7 @@ class FrameClock:
     def __len__(self) -> int:
         return int(self.knot_frames[-1]) + 1
 
-    @property
+    @cached_property
     def frame_seconds(self) -> float:
         """The median time from one frame to the next; 0 for a single frame."""
         steps = np.diff(self.knot_times) / np.diff(self.knot_frames)

@@ -203,10 +203,10 @@ class Footage:
 
 
 def _is_plain(stream: VideoStream) -> bool:
-    """MP4 and Matroska describe H.264 in full, except for how far its frames are reordered."""
+    """MP4 and Matroska describe H.264 and H.265 in full, except for how frames are reordered."""
     codec, name = stream.codec_context, stream.container.format.name
     is_described = name.startswith(("mov", "matroska")) and len(stream.container.streams.video) == 1
-    return is_described and codec.name == "h264" and not codec.has_b_frames
+    return is_described and codec.name in ("h264", "hevc") and not codec.has_b_frames
 
 
 def _lacks_a_rate(stream: VideoStream) -> bool:
