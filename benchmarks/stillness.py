@@ -52,6 +52,9 @@ LOSS_RECORDERS = (
     Recorder("h264", 2),
     Recorder("h265", 10),
     Recorder("h264", 4, noise_levels=2, kilobits=1500),
+    # No threshold was chosen on these.
+    Recorder("h265", 3, noise_levels=1),
+    Recorder("h264", 8, kilobits=800),
 )
 REAL = (
     "scenes-unlabelled/intel-one-by-one.mp4",

@@ -1,7 +1,7 @@
 """Reading ahead: frames in blocks of some seconds, each block in one light."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -94,12 +94,17 @@ def blocks_of(
     size: tuple[int, int],
     params: BackgroundParameters,
     watched: Pixels | None = None,
+    pauses: Container[int] = (),
 ) -> Iterator[Block]:
     """A block ends early where the lights are switched.
 
     Half a block more is read before one is cut off, so that the last is never short.
+
+    Args:
+        watched: as `watched_cells` gives.
+        pauses: the numbers of frames that count as a change in any case.
     """
-    moments = _moments(frames, size, watched, params)
+    moments = _moments(frames, size, watched, pauses, params)
     return (_denoised(Block(each), params) for each in _runs(moments, params))
 
 
@@ -131,6 +136,7 @@ def _moments(
     frames: Iterable[Frame],
     size: tuple[int, int],
     watched: Pixels | None,
+    pauses: Container[int],
     params: BackgroundParameters,
 ) -> Iterator[Moment]:
     last, exposure = None, Exposure(params)
@@ -139,8 +145,10 @@ def _moments(
             yield Moment(frame.time, last.picture, last.thumbnail, last.light_levels)
             continue
         moment = exposure.moment(frame, size)
-        if last and (
-            change_between(moment.thumbnail, last.thumbnail, watched) < params.unchanged_levels
+        if (
+            last
+            and frame.number not in pauses
+            and change_between(moment.thumbnail, last.thumbnail, watched) < params.unchanged_levels
         ):
             moment = replace(moment, picture=last.picture, thumbnail=last.thumbnail)
         yield (last := moment)

@@ -31,9 +31,9 @@ class MaskDetector(ABC):
         """A (height, width) mask, 1 on the foreground, for each frame in each block's `changes`."""
 
     def detect(self, frames: Iterable[Frame], scene: Scene) -> Iterator[Detections]:
-        size = scene.survey.size
+        size, params = scene.survey.size, scene.parameters.background
         watched = watched_cells(size, scene.ignored_areas, scene.clocks)
-        blocks = _ReadAhead(blocks_of(frames, size, scene.parameters.background, watched))
+        blocks = _ReadAhead(blocks_of(frames, size, params, watched, scene.pauses))
         reader = _MaskReader(scene)
         for block, masks in blocks.paired_with(self.masks(blocks, scene)):
             yield from reader.detections(block, masks)

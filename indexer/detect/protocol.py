@@ -1,7 +1,7 @@
 """What a detector is given, and what it gives."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
@@ -61,6 +61,8 @@ class Scene:
             so a detector need not look at these.
         parameters: the thresholds of the built-in detectors.
         clocks: the seconds of burnt-in clocks, if they are known. A tick is no change of the view.
+        pauses: the numbers of the frames that the next ones repeat. Each has to be analysed,
+            however little it has changed, since those may be a little further on.
     """
 
     survey: Survey
@@ -68,6 +70,7 @@ class Scene:
     ignored_areas: Sequence[Area] = ()
     parameters: DetectionParameters = field(default_factory=DetectionParameters)
     clocks: Sequence[Area] = ()
+    pauses: Container[int] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -44,12 +44,13 @@ def frames_to_check(footage: Footage, samples: Ints, is_fresh: Flags, most_unsee
     passed over, key frame and all.
 
     Args:
-        samples: the frames that would be analysed. The first and the last are always checked.
+        samples: the frames that would be analysed. The first and the last picture among them are
+            always checked.
     """
     keys, sizes = key_frames(footage), footage.packets.sizes[footage.packets.frames != HIDDEN]
     frames = np.union1d(samples, keys[(keys > samples[0]) & (keys < samples[-1])])
     is_new = np.diff(is_fresh.cumsum()[frames], prepend=-1) > 0
-    pictures = np.union1d(frames[is_new], samples[-1:])
+    pictures = frames[is_new]
     groups = keys.searchsorted(pictures, "right") - 1
     work = np.r_[0, np.cumsum(sizes + footage.width * footage.height / _PIXELS_A_DECODED_BYTE)]
     starts, ends = work[keys[groups]].tolist(), work[pictures + 1].tolist()

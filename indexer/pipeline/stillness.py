@@ -38,8 +38,9 @@ _LONGEST_PAUSE_SECONDS = 16.0
 """Busy footage is decoded anyway, so checking pauses, the longer it has been busy, up to this."""
 
 _LONG_GROUP_SECONDS = 4.5
+"""Key frames so far apart may all show one last digit of a clock, so samples have to show it."""
 _SHOWN_TICKS = 10
-"""Key frames so far apart may all show one last digit of a clock, so these ticks are checked."""
+"""Enough for every digit."""
 
 
 class Stillness(NamedTuple):
@@ -71,10 +72,10 @@ def find_stillness(
         return Stillness(is_still)
     is_fresh, is_tick = changing_frames(footage)
     checked = frames_to_check(footage, samples, is_fresh, params.travel.least_detections - 1)
-    checked = np.union1d(checked, _after_first_ticks(footage, samples, is_tick))
+    checked = np.union1d(checked, _showing_clocks(footage, samples, is_tick))
     check = _Check(footage, ignored_areas, params, on_frame)
     check.read(checked, roughly=roughly)
-    for first, last in check.alike_spans(checked, is_tick):
+    for first, last in check.alike_spans(checked, samples[-1], is_tick):
         # The first sample in the span has to be decoded, for the others to repeat it.
         is_still[samples.searchsorted(first) + 1 : samples.searchsorted(last, "right")] = True
     # What has to be decoded on the way to a change is better analysed too.
@@ -109,12 +110,13 @@ def check_before_survey(
     return find_stillness(footage, samples, ignored_areas, params, keep, roughly=False), kept
 
 
-def _after_first_ticks(footage: Footage, samples: Ints, is_tick: Flags) -> Ints:
-    """Samples that show each digit of a clock, if key frames are so far apart that they may not."""
-    if footage.clock.seconds < _LONG_GROUP_SECONDS * len(key_frames(footage)):
-        return samples[:0]
-    ticks = np.diff(is_tick.cumsum()[samples]) > 0
-    return samples[1:][ticks][:_SHOWN_TICKS]
+def _showing_clocks(footage: Footage, samples: Ints, is_tick: Flags) -> Ints:
+    """The first few frames that follow a tick, from which to learn where a clock is."""
+    frames = key_frames(footage)
+    if footage.clock.seconds >= _LONG_GROUP_SECONDS * len(frames):
+        frames = samples
+    frames = frames[(frames >= samples[0]) & (frames <= samples[-1])]
+    return frames[1:][np.diff(is_tick.cumsum()[frames]) > 0][:_SHOWN_TICKS]
 
 
 class _Check:
@@ -137,6 +139,7 @@ class _Check:
         self._thumbnails: dict[int, Pixels] = {}
         self._damaged: set[int] = set()
         self._reference: Pixels | None = None
+        self._last: Pixels
 
     def read(self, numbers: Ints, *, roughly: bool) -> None:
         """Decode these frames, but few where it is busy, and roughly until that seems to show."""
@@ -155,8 +158,12 @@ class _Check:
                 paused_until = time + min(2 * (time - busy_since), _LONGEST_PAUSE_SECONDS)
         return None
 
-    def alike_spans(self, checked: Ints, is_tick: Flags) -> Iterator[tuple[int, int]]:
-        """The first and last of each run of checked frames that are all like the first."""
+    def alike_spans(self, checked: Ints, end: int, is_tick: Flags) -> Iterator[tuple[int, int]]:
+        """The first and last of each run of checked frames that are all like the first.
+
+        Args:
+            end: the last sample. No picture is fresh between the last checked frame and that.
+        """
         clocks, thumbnails = self.clocks(), self._thumbnails
         watched = self._watched_beside(clocks)
         # Without a clock in sight, what comes once a second may be an object.
@@ -172,7 +179,7 @@ class _Check:
             ):
                 yield first, before
                 first = number
-        yield first, int(checked[-1])
+        yield first, checked[-1] if is_doubtful[checked[-1] : end + 1].any() else end
 
     def _change_in(self, frames: Iterator[Frame]) -> float:
         """How far a group of pictures departs from the reference. It is left once that is clear."""
@@ -182,10 +189,11 @@ class _Check:
             thumbnail = self._exposure.moment(frame, self._size).thumbnail
             self._thumbnails[frame.number] = thumbnail
             if self._reference is None:
-                self._reference = thumbnail
+                self._reference = self._last = thumbnail
             if (change := change_between(self._reference, thumbnail, middle)) >= self._levels:
                 return change
-            self._finder.note(thumbnail, follows_last=thumbnail is not self._reference)
+            self._finder.note(self._last, thumbnail)
+            self._last = thumbnail
         self._finder.end_group()
         if thumbnail is None or self._reference is None or not self._finder.has_seen_enough:
             return 0.0

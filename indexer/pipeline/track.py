@@ -180,10 +180,13 @@ class _ChunkTracker:
         own = self._scene.survey
         view, size = planes.split(own.background)[0], own.canvas.frame_size
         blind = BlindSpanRecorder(view, size, self._params.visibility)
-        is_still, clocks = self._stillness(numbers, known) or (None, ())
+        scene, is_still = self._scene, None
+        if stillness := self._stillness(numbers, known):
+            is_still = stillness.is_still
+            pauses = numbers[:-1][is_still[1:] & ~is_still[:-1]]
+            scene = replace(scene, clocks=stillness.clocks, pauses=set(pauses.tolist()))
         frames = self._stabiliser.frames(numbers, self._progress.reach, blind.admits, is_still)
-        stream = self._detections(frames, replace(self._scene, clocks=clocks), crops)
-        found: list[Detections] = []
+        stream, found = self._detections(frames, scene, crops), list[Detections]()
         trial = self._params.sampling.trial_frames
         for count in (trial, None) if give_up_if_fast and len(numbers) > 3 * trial else (None,):
             found += itertools.islice(stream, count)

@@ -162,8 +162,8 @@ def test_no_three_pictures_in_a_row_go_unchecked(seed):
     footage = stream(sizes, random.integers(23, 250))
     samples, is_fresh = np.arange(random.integers(100), 600, 5), changing_frames(footage)[0]
     checked = frames_to_check(footage, samples, is_fresh, 2)
-    assert (checked[0], checked[-1]) == (samples[0], samples[-1])
     picture_of = is_fresh.cumsum()
+    assert (checked[0], picture_of[checked[-1]]) == (samples[0], picture_of[samples[-1]])
     for before, after in itertools.pairwise(checked):
         between = set(picture_of[samples[(samples > before) & (samples < after)]])
         assert len(between - {picture_of[before], picture_of[after]}) <= 2
