@@ -28,7 +28,7 @@ class ChunkParameters:
     """How a video is divided among workers, and its tracks put together again."""
 
     chunk_seconds: float = 300.0
-    """The longest chunk, which bounds a worker's memory and what a stopped run loses."""
+    """About the longest chunk, which bounds a worker's memory and what a stopped run loses."""
     undivided_seconds: float = 120.0
     """A shorter video is one chunk, as a second worker would save less than the overlap costs."""
     overlap_seconds: float = 8.0
@@ -83,6 +83,8 @@ class TravelParameters:
     """It then needs only this share of `sure_diagonals`."""
     straight_share: float = 0.75
     """And it may swell if its ends are this share of its way apart."""
+    crossing_sizes: float = 3.0
+    """So may any that goes so straight and gets this far: a small box's sides jump by pixels."""
 
 
 @dataclass(frozen=True, kw_only=True)

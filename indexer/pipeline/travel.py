@@ -44,13 +44,14 @@ def travels(
     steps = np.hypot(*np.diff(path, axis=0).T)
     sways = steps.sum() > params.sway_extents * np.hypot(*np.ptp(path, axis=0))
     goes_straight = np.hypot(*(path[-1] - path[0])) > params.straight_share * steps.sum()
+    is_crossing = extent > params.crossing_sizes * np.median(sizes(boxes))
     keeps_its_shape = _swell(boxes) <= params.most_swell_a_second * np.ptp(seen.times)
     return bool(
         (len(rows) >= params.short_track_detections or is_cut_short)
         and len(rows) >= params.least_seen_share * np.ptp(rows)
         and not _hops(steps, params)
         and not sways
-        and (keeps_its_shape or (is_cut_short and goes_straight))
+        and (keeps_its_shape or (goes_straight and (is_cut_short or is_crossing)))
     )
 
 

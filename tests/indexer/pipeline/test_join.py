@@ -72,3 +72,11 @@ def test_a_twig_that_sways_is_dropped_and_a_short_u_turn_is_not():
     twig = moving(*((5 + 2 * n, 0.4 + 0.12 * (n % 2)) for n in range(8)))
     u_turn = moving((50, 0.4), (52, 0.52), (54, 0.4))
     assert [t.times[0] for t in join([seen_by(FIRST, twig, u_turn)])] == [50]
+
+
+@pytest.mark.parametrize(("side", "count"), [(0.02, 1), (0.06, 0)])
+def test_a_box_whose_sides_jump_is_kept_if_it_goes_straight_for_many_sizes(side, count):
+    times = np.arange(50, 52, 0.2)
+    halves = side / 2 * (1 + 0.2 * (np.arange(10) % 2))[:, None] * (-1, -1, 1, 1)
+    boxes = np.linspace((0.4, 0.5) * 2, (0.52, 0.5) * 2, 10) + halves
+    assert len(join([seen_by(FIRST, Trajectory(times, boxes, np.ones(10, bool)))])) == count
