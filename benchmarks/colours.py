@@ -46,7 +46,7 @@ def seconds_of(path: Path) -> tuple[float, float]:
     ):
         footage = Footage.open(path)
         surveys = [survey(footage)]
-        for chunk in plan_chunks(footage.clock):
+        for chunk in plan_chunks(footage):
             track_chunk(footage, chunk, surveys, Settings())
     return sum(spent), time.process_time() - began
 

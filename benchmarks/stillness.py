@@ -139,7 +139,7 @@ def trajectories(
         skipped = footage.clock.times_of(samples[is_still])
         return with_repeats(footage, samples, is_still, damaged)
 
-    (chunk,), settings = track.plan_chunks(footage.clock), Settings(parameters=parameters)
+    (chunk,), settings = track.plan_chunks(footage), Settings(parameters=parameters)
     stillness, keys = check_before_survey(footage, (), parameters, lambda: None)
     with mock.patch.object(stabiliser, "with_repeats", noting):
         surveys = [survey(footage, at_hand=keys)]

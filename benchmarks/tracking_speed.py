@@ -54,7 +54,7 @@ def track(path: Path) -> None:
     """All three steps for one file, in this process."""
     footage = Footage.open(path)
     surveys = [survey(footage)]
-    join([track_chunk(footage, c, surveys, Settings()) for c in plan_chunks(footage.clock)])
+    join([track_chunk(footage, c, surveys, Settings()) for c in plan_chunks(footage)])
 
 
 def decode(path: Path) -> None:

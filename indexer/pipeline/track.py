@@ -17,7 +17,7 @@ from indexer.detect.masking import MaskDetector
 from indexer.detect.protocol import Detections, Scene, Survey, checked_detections
 from indexer.frames import planes
 from indexer.frames.ignored_areas import outside
-from indexer.frames.sampling import are_fast, sample_frames
+from indexer.frames.sampling import are_fast, key_frames, sample_frames
 from indexer.frames.visibility import BlindSpanRecorder
 from indexer.pipeline.parameters import ChunkParameters
 from indexer.pipeline.settings import Settings
@@ -29,13 +29,14 @@ from trackcore.arrays import Ints
 from trackcore.boxes import centres
 from trackcore.camera import Area
 from trackcore.errors import InvalidInputError
-from trackcore.footage.clock import FrameClock
 from trackcore.footage.frame import Frame
 from trackcore.footage.reader import Footage
 from trackcore.track import Trajectory
 from trackcore.video import BlindSpan
 
 _PROGRESS_SECONDS = 0.25
+_SHIFT_SHARE = 0.1
+"""Of a chunk's length: so much earlier may it start."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,16 +65,23 @@ class ChunkTracks:
     blind_spans: tuple[BlindSpan, ...] = ()
 
 
-def plan_chunks(clock: FrameClock, params: ChunkParameters = ChunkParameters()) -> list[Chunk]:
-    """Overlapping spans of equal length, in an even number so that two workers finish together."""
-    seconds = clock.seconds
+def plan_chunks(footage: Footage, params: ChunkParameters = ChunkParameters()) -> list[Chunk]:
+    """Overlapping spans of about one length, in an even number so that two workers finish together.
+
+    Each starts at a key frame, if one is near, since decoding has to start at one anyway.
+    """
+    clock, seconds = footage.clock, footage.clock.seconds
     if seconds <= params.undivided_seconds:
         return [Chunk(0.0, seconds)]
     length = seconds / (2 * math.ceil(seconds / (2 * params.chunk_seconds)))
-    with_frames = np.unique(clock.times_of(np.arange(len(clock))) // length).tolist()
+    indices = np.unique(clock.times_of(np.arange(len(clock))) // length)
+    keys, even = clock.times_of(key_frames(footage)), indices * length
+    before = keys[keys.searchsorted(even, "right") - 1]
+    starts = np.where(even - before < _SHIFT_SHARE * length, before, even)
+    start_of = dict(zip(indices.tolist(), starts.tolist(), strict=True))
     return [
-        Chunk(index * length, min((index + 1) * length + params.overlap_seconds, seconds))
-        for index in with_frames
+        Chunk(start, min(start_of.get(i + 1, (i + 1) * length) + params.overlap_seconds, seconds))
+        for i, start in start_of.items()
     ]
 
 

@@ -105,7 +105,7 @@ class Schedule:
         footage = survey.result().footage
         usable = [each.result().survey for each in surveys.values() if not each.exception()]
         areas, stillness = _ignored_areas(entry), survey.result().stillness
-        chunks = plan_chunks(footage.clock, entry.settings.parameters.chunks)
+        chunks = plan_chunks(footage, entry.settings.parameters.chunks)
         if stored := self.tracks_before_growth(entry, survey.result().survey):
             chunks = chunks_after(stored.chunk, chunks, entry.settings.parameters.chunks)
             yield _ChunkJob(entry, survey, is_last=False), finished(stored)

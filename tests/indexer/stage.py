@@ -86,7 +86,7 @@ def film(path, walkers, times, *, effect=None, view=0):
 def tracks_in(path, neighbours=(), ignored_areas=(), **settings):
     footage, settings = Footage.open(path), Settings(**settings)
     surveys = [survey(footage), *(survey(Footage.open(other)) for other in neighbours)]
-    chunks = plan_chunks(footage.clock, settings.parameters.chunks)
+    chunks = plan_chunks(footage, settings.parameters.chunks)
     tracked = [track_chunk(footage, chunk, surveys, settings, ignored_areas) for chunk in chunks]
     return [track.trajectory for track in join(tracked, settings.parameters)]
 

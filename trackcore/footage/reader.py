@@ -103,7 +103,7 @@ class Footage:
         is not decoded.
 
         Args:
-            roughly: leave out the deblocking filter. That saves a fifth, but errors build up.
+            roughly: deblock only the key frames. That saves a fifth, but errors build up.
         """
         frames, times, scaler = self.packets.frames, self.clock.knot_times, VideoReformatter()
         wanted, groups = set(numbers.tolist()), self.packets.is_key.cumsum()

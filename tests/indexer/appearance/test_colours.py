@@ -39,7 +39,7 @@ WALKERS = [stage.across(0, 4, 0.4, stage.RED), stage.across(0, 4, 0.8, stage.BLU
 def described(path, **settings):
     """Each trajectory's appearance, from the top of the picture down."""
     footage = Footage.open(path)
-    (chunk,) = plan_chunks(footage.clock)
+    (chunk,) = plan_chunks(footage)
     found = track_chunk(footage, chunk, [survey(footage)], Settings(**settings))
     pairs = zip(found.trajectories, found.appearances, strict=True)
     return [look for _, look in sorted(pairs, key=lambda pair: pair[0].boxes[:, 1].mean())]

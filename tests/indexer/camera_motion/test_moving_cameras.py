@@ -160,7 +160,7 @@ def test_the_chunks_of_a_long_pan_share_one_panorama(sqlite_archive, tmp_path):
     """They also pass through their checkpoints, as they do when a run is resumed."""
     short = Parameters().varied({"chunks.undivided_seconds": 5, "chunks.overlap_seconds": 2})
     video = film(tmp_path / "a.mp4", PAN, [LONG], 8, view=lambda time: int(time >= 5.8))
-    assert len(plan_chunks(Footage.open(video).clock, short.chunks)) == 2
+    assert len(plan_chunks(Footage.open(video), short.chunks)) == 2
 
     (report,) = sqlite_archive.index(video, workers=0, parameters=short).indexed
 

@@ -102,7 +102,7 @@ def test_the_tracks_are_those_of_decoding_everything(tmp_path):
     (true,), _ = trajectories(path, decode_all=True)
     assert len(skipped) > 50
     assert found.times == pytest.approx(true.times)
-    assert found.boxes == pytest.approx(true.boxes, abs=0.005)
+    assert found.boxes == pytest.approx(true.boxes)
     assert_followed([walker], [found])
 
 

@@ -1,5 +1,6 @@
 import itertools
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from tests.indexer.stage import Walker, across, assert_followed, film, floor, tr
 from tests.painted import write_video
 from trackcore.errors import InvalidInputError
 from trackcore.footage.clock import FrameClock
+from trackcore.footage.packets import PacketTable
 from trackcore.footage.reader import Footage
 
 WALKER = across(1, 9)
@@ -29,19 +31,34 @@ def footage(tmp_path_factory):
     return Footage.open(film(tmp_path_factory.mktemp("walk") / "walk.mp4", [WALKER], 10))
 
 
-@given(st.integers(1, 200_000))
-def test_chunks_cover_the_video_and_overlap(frames):
-    clock = FrameClock.steady(frames, 25)
-    chunks = plan_chunks(clock, ChunkParameters(chunk_seconds=200, overlap_seconds=5))
-    assert (chunks[0].start, chunks[-1].end) == (0, pytest.approx(clock.seconds))
+def timed(times, key_every=250):
+    numbers = np.arange(len(times))
+    packets = PacketTable(numbers, numbers, numbers, numbers % key_every == 0)
+    return SimpleNamespace(clock=FrameClock.of_times(times), packets=packets)
+
+
+@given(st.integers(1, 200_000), st.integers(1, 1000))
+def test_chunks_cover_the_video_and_overlap(frames, key_every):
+    video = timed(np.arange(frames) / 25, key_every)
+    chunks = plan_chunks(video, ChunkParameters(chunk_seconds=200, overlap_seconds=5))
+    assert (chunks[0].start, chunks[-1].end) == (0, pytest.approx(video.clock.seconds))
     assert len(chunks) == 1 or len(chunks) % 2 == 0
     for earlier, later in itertools.pairwise(chunks):
         assert earlier.end - later.start == pytest.approx(5)
-        assert later.start - earlier.start <= 200 + 1e-6
+        assert later.start - earlier.start <= 220
+
+
+def test_chunks_start_at_key_frames():
+    assert [chunk.start for chunk in plan_chunks(timed(np.arange(0, 1093, 0.04)))] == [
+        0,
+        270,
+        540,
+        810,
+    ]
 
 
 def test_a_jump_of_a_year_adds_no_chunks():
-    assert len(plan_chunks(FrameClock.of_times(np.r_[0:10:0.04, 3e7 : 3e7 + 10 : 0.04]))) <= 3
+    assert len(plan_chunks(timed(np.r_[0:10:0.04, 3e7 : 3e7 + 10 : 0.04]))) <= 3
 
 
 def test_the_same_input_gives_the_same_tracks_after_a_trip_to_a_worker(footage):
