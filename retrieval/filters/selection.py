@@ -7,7 +7,7 @@ and their CSV all come from here, so they agree.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Self
 
@@ -61,6 +61,15 @@ class Selection:
         """A copy that leaves these tracks out."""
         narrower = copy.copy(self)
         narrower._left_out, narrower._bitmaps = np.array(track_ids, np.int64), {}
+        return narrower
+
+    def among_only(self, rows: Mapping[Shard, Ints]) -> Self:
+        """A copy that leaves out all but these rows of each shard."""
+        narrower = copy.copy(self)
+        narrower._bitmaps = {
+            live: self.bitmap(live) & bits_at(rows[live.shard], len(live.shard))
+            for live in self.snapshot.live_shards
+        }
         return narrower
 
     def bitmap(self, live: LiveShard) -> Bits:

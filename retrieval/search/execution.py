@@ -12,6 +12,7 @@ A match's *rank* is its distance from the sketch, raised by the cues. With neith
 Lower is better.
 """
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -46,6 +47,9 @@ _NEARLY_NOTHING = 1e-9
 """Scales the deviations of the tracks marked right, which come first, and best first."""
 _CONVINCING = 2 / 3
 """A match within this share of the tolerance is taken to be the rare path that was meant."""
+
+CloseRows = dict[Shard, Ints]
+"""The row of each close match."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,10 +109,16 @@ class QueryExecution:
         unmarked = self._best_unmarked(needed, complete=complete)
         return [*self._marked_right(self._right), *map(self._widened, unmarked)]
 
-    def count(self) -> int:
-        """How many close matches there are."""
-        found = self._marked_right(self._right) + self._best_unmarked(0, complete=True)
-        return sum(len(own.close) for own in found)
+    def close_rows(self, among: CloseRows | None) -> CloseRows:
+        """Every close match, which may be known to be `among` those of a looser query."""
+        own = copy.copy(self)
+        if among is not None:
+            own._unmarked = self._unmarked.among_only(among)
+        found = own._marked_right(self._right) + own._best_unmarked(0, complete=True)
+        return {
+            live.shard: np.concatenate([each.close for each in found if each.shard is live.shard])
+            for live in self.snapshot.live_shards
+        }
 
     def of(self, track_id: int) -> list[ShardMatches]:
         """The matches of one track, whatever their rank."""

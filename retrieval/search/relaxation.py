@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from retrieval.model.query import PAIR_FIELDS, Query
 from retrieval.model.results import Removed
-from retrieval.search.execution import QueryExecution
+from retrieval.search.execution import CloseRows, QueryExecution
 
 FILTERS = {
     "the range of time": ("since", "until"),
@@ -32,6 +32,7 @@ _PLACES = {
 }
 """These count as filters only beside something else that is drawn."""
 
+_ALL = "all the filters"
 _UNFILTERED = Query()
 
 
@@ -43,11 +44,20 @@ def removed_by_filters(executions: Sequence[QueryExecution]) -> list[Removed]:
     query = executions[0].query
     filters, places = _given(query, FILTERS), _given(query, _PLACES)
     suspects = filters | (places if len(places) + query.has_sketch > 1 else {})
-    removed = [_without(executions, text, fields) for text, fields in suspects.items()]
-    if len(filters) > 1 and not any(each.matches for each in removed):
-        every = [field for fields in filters.values() for field in fields]
-        removed.append(_without(executions, "all the filters", every))
-    return removed
+    found: dict[str, CloseRows] = {}
+    for text, fields in reversed(suspects.items()):
+        # What matches without the way across is among what matches without the line, unless it must
+        # start in some interval, since a place moves the start.
+        looser = [rows for other, rows in found.items() if {*fields} < {*suspects[other]}]
+        among = looser[0] if looser and query.starting is None else None
+        found[text] = _without(executions, fields, among)
+    if len(filters) > 1 and not any(map(_count, found.values())):
+        suspects[_ALL] = [field for fields in filters.values() for field in fields]
+        found[_ALL] = _without(executions, suspects[_ALL], None)
+    return [
+        Removed(fields=fields, text=text, matches=_count(found[text]))
+        for text, fields in suspects.items()
+    ]
 
 
 def _given(query: Query, groups: dict[str, tuple[str, ...]]) -> dict[str, list[str]]:
@@ -59,7 +69,9 @@ def _given(query: Query, groups: dict[str, tuple[str, ...]]) -> dict[str, list[s
     return {text: names for text, names in given.items() if names}
 
 
-def _without(executions: Sequence[QueryExecution], text: str, fields: list[str]) -> Removed:
+def _without(
+    executions: Sequence[QueryExecution], fields: list[str], among: CloseRows | None
+) -> CloseRows:
     defaults = {name: getattr(_UNFILTERED, name) for name in fields}
     query = executions[0].query.model_copy(update=defaults)
     relaxed = [
@@ -68,4 +80,8 @@ def _without(executions: Sequence[QueryExecution], text: str, fields: list[str])
         )
         for own in executions
     ]
-    return Removed(fields=fields, text=text, matches=sum(own.count() for own in relaxed))
+    return {shard: rows for own in relaxed for shard, rows in own.close_rows(among).items()}
+
+
+def _count(found: CloseRows) -> int:
+    return sum(map(len, found.values()))

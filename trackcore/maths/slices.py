@@ -10,7 +10,8 @@ Result = TypeVar("Result")
 
 SLICE = 8192
 """So many tracks take a few milliseconds, and their columns fit the cache."""
-_THREADS = min(os.cpu_count() or 1, 8)
+_MOST_THREADS = 8
+_spare_threads = ThreadPoolExecutor(max(min(os.cpu_count() or 1, _MOST_THREADS) - 1, 1))
 
 
 def in_slices(count: int, work: Callable[[slice], Result]) -> list[Result]:
@@ -20,8 +21,16 @@ def in_slices(count: int, work: Callable[[slice], Result]) -> list[Result]:
 
 
 def on_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Each item's result, in order."""
+    """Each item's result, in order.
+
+    The caller works through the items from the last, and any spare threads from the first. It never
+    waits for one that has not begun, so calls may be nested, and busy cores cost nothing.
+    """
     if len(items) <= 1:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(_THREADS) as threads:
-        return list(threads.map(work, items))
+    offered = [_spare_threads.submit(work, item) for item in items[:-1]]
+    own = [work(items[-1])]
+    while offered and offered[-1].cancel():
+        offered.pop()
+        own.append(work(items[len(offered)]))
+    return [future.result() for future in offered] + own[::-1]

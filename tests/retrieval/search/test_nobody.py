@@ -83,6 +83,15 @@ def test_each_filter_says_how_many_it_removed(sqlite_archive):
     assert removed(since=LATER, max_speed=1) == [(["since"], 3), (["max_speed"], 0)]
     assert removed(line=[(0, 0), (0.1, 0.1)], wrong=[1]) == [(["wrong"], 0), (["line"], 2)]
     assert removed(since=LATER, min_speed=1)[-1] == (["since", "min_speed"], 3)
+    assert removed(line=SOUTH, crossing="left_to_right", right=[2]) == [
+        (["crossing"], 3),
+        (["line", "crossing"], 3),
+    ]
+    corner = [(0, 0), (0.1, 0), (0, 0.1)]
+    assert removed(area=corner, dwell_seconds=1) == [
+        (["dwell_seconds"], 0),
+        (["area", "dwell_seconds"], 3),
+    ]
 
 
 def test_no_filter_is_left_out_of_the_account():
