@@ -201,6 +201,7 @@ def _assembled(
     batches: list[_Batch],
     codes: _NameCodes,
     prefilter: Callable[[Paths], Indexes],
+    grid: Grid | None = None,
 ) -> Shard:
     """Join batches into a shard. `prefilter` makes its FAISS indexes, if it is large enough."""
     arrays = {key: np.concatenate([b.columns[key] for b in batches]) for key in batches[0].columns}
@@ -213,7 +214,8 @@ def _assembled(
     for form, own in zip(FORM_KEYS, (traces, resampled), strict=True):
         arrays |= {f"{form}_{part}": getattr(own, part) for part in ("points", "times", "offsets")}
     doorways = (Paths.of_points(arrays["doorways"][:, end]) for end in (0, 1))
-    arrays["grid"] = Grid.of(diagonal_scale(version.aspect), traces, resampled, *doorways).cells
+    grid = grid or Grid.of(diagonal_scale(version.aspect), traces, resampled, *doorways)
+    arrays["grid"] = grid.cells
     resampled.points.flags.writeable = False
     indexes = prefilter(resampled) if len(arrays["ids"]) >= FEWEST_TRACKS_PREFILTERED else {}
     arrays |= {f"windows_{length}": index for length, index in indexes.items()}
@@ -252,7 +254,7 @@ def purged(shard: Shard, kept: Flags, version: ShardVersion) -> Shard:
         return purge_indexes(shard.indexes, kept)
 
     batch = _Batch(columns, shard.traces.only(kept), shard.resampled.only(kept))
-    return _assembled(version, [batch], codes, prefilter)
+    return _assembled(version, [batch], codes, prefilter, shard.grid.only(kept))
 
 
 def _recoded(numbers: Ints, names: list[str], known: dict[str, int]) -> Ints:

@@ -32,6 +32,14 @@ class Grid:
             _mark(paths.points, paths.offsets, cells)
         return cls(cells)
 
+    def only(self, kept: Flags) -> Self:
+        """A copy with only the flagged tracks."""
+        cells = np.empty((*self.cells.shape[:2], (np.count_nonzero(kept) + 7) // 8), np.uint8)
+        for cell in np.ndindex(cells.shape[:2]):
+            flags = np.unpackbits(self.cells[cell], count=len(kept), bitorder="little")
+            cells[cell] = bits_of(flags.view(np.bool_)[kept])
+        return type(self)(cells)
+
     def near(self, points: Floats, reach: float) -> Bits:
         """The tracks that come within `reach` of any of the (n, 2) points."""
         down, across, _ = self.cells.shape

@@ -55,6 +55,8 @@ class Paths:
 
     @classmethod
     def concatenate(cls, pieces: list[Self]) -> Self:
+        if len(pieces) == 1:
+            return pieces[0]
         return cls(
             np.concatenate([piece.points for piece in pieces]),
             np.concatenate([piece.times for piece in pieces]),
