@@ -8,7 +8,6 @@ and their CSV all come from here, so they agree.
 
 import copy
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -20,8 +19,9 @@ from retrieval.index.shard import LiveShard, Shard
 from retrieval.index.spans import Spans
 from retrieval.model.query import Filters, Starting, kmh_of
 from retrieval.snapshot.camera import CameraSnapshot
+from retrieval.snapshot.speeds import UNMEASURED
 from retrieval.snapshot.timeline import UNDATED_FROM
-from trackcore.arrays import Floats, Ints
+from trackcore.arrays import Flags, Floats, Ints
 from trackcore.errors import ConflictError, NotFoundError, looking_up
 from trackcore.store.checks import StoredCheck
 
@@ -99,6 +99,17 @@ class Selection:
 
     def windows(self, shard: Shard, rows: Ints) -> Spans:
         """The tracks of the right speed, size and time, each with the window for its match."""
+        return self.measured(shard, self.likely_windows(shard, rows))
+
+    def measured(self, shard: Shard, windows: Spans) -> Spans:
+        """Those of some `likely_windows` whose tracks have the right speed on the ground."""
+        if not self.filters.has_ground_speed:
+            return windows
+        speeds = self.snapshot.speedometer.of_tracks(shard, windows.rows)
+        return windows[_are_between(speeds, *self._kmh_range())]
+
+    def likely_windows(self, shard: Shard, rows: Ints) -> Spans:
+        """`windows`, with the tracks that are yet to be measured on the ground, which is slow."""
         if self._video_id:
             rows = times.having_video(shard, rows, self._video_id)
         rows = self._in_ranges(shard, rows)
@@ -195,18 +206,24 @@ class Selection:
     def _in_ranges(self, shard: Shard, rows: Ints) -> Ints:
         filters = self.filters
         speeds = filters.min_speed, filters.max_speed
-        in_picture = [None if isinstance(speed, str) else speed for speed in speeds]
-        on_ground = [kmh_of(speed) if isinstance(speed, str) else None for speed in speeds]
-        for values_of, (least, most) in (
-            (shard.speeds.take, in_picture),
-            (shard.sizes.take, (filters.min_size, filters.max_size)),
-            (partial(self.snapshot.speedometer.of_tracks, shard), on_ground),
+        for column, (least, most) in (
+            (shard.speeds, [None if isinstance(speed, str) else speed for speed in speeds]),
+            (shard.sizes, (filters.min_size, filters.max_size)),
         ):
             if least is not None or most is not None:
-                values = values_of(rows)
-                fits = (values >= (least or 0)) & (values <= (np.inf if most is None else most))
-                rows = rows[np.flatnonzero(fits)]
+                rows = rows[np.flatnonzero(_are_between(column.take(rows), least, most))]
+        if filters.has_ground_speed:
+            kmh = self.snapshot.speedometer.known(shard).take(rows)
+            rows = rows[np.flatnonzero((kmh == UNMEASURED) | _are_between(kmh, *self._kmh_range()))]
         return rows
+
+    def _kmh_range(self) -> list[float | None]:
+        speeds = self.filters.min_speed, self.filters.max_speed
+        return [kmh_of(speed) if isinstance(speed, str) else None for speed in speeds]
+
+
+def _are_between(values: Floats, least: float | None, most: float | None) -> Flags:
+    return (values >= (least or 0)) & (values <= (np.inf if most is None else most))
 
 
 def check_known(filters: Filters, snapshots: Sequence[CameraSnapshot]) -> None:

@@ -120,7 +120,7 @@ class GridRounds(Rounds):
 
     def take(self, goal: float) -> tuple[Spans, float]:
         if count_of(self._left) <= _FEW_TRACKS and self._reached == -np.inf:
-            return self._selection.windows(self._shard, rows_of(self._left)), np.inf
+            return self._selection.likely_windows(self._shard, rows_of(self._left)), np.inf
         if self._reached >= self._drawn_to:
             deviation = max(self._least_bound, _FIRST_DEVIATION, 2 * self._drawn_to)
             self._draw(min(goal, deviation), goal)
@@ -132,7 +132,7 @@ class GridRounds(Rounds):
         shard, left = self._shard, self._left
         each = [passing_near(sketch, shard.grid, deviation, left) for sketch in self._sketches]
         near = np.bitwise_or.reduce(each)
-        drawn = self._selection.windows(shard, rows_of(near))
+        drawn = self._selection.likely_windows(shard, rows_of(near))
         bounds = self._bounds_of(drawn.rows, goal).astype(np.float64)
         drawn = drawn.valued(np.maximum(bounds, np.nextafter(self._reached, np.inf)))
         both = Spans.concatenate([self._waiting, drawn])

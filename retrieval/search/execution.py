@@ -247,6 +247,7 @@ class QueryExecution:
 
         def take_round(live: LiveShard) -> None:
             windows, bounds[live] = rounds[live].take(goal)
+            windows = self.selection.measured(live.shard, windows)
             tops[live].append(self._rank(live.shard, windows, needed))
 
         while unfinished := [live for live in live_shards if bounds[live] < goal]:
@@ -267,7 +268,7 @@ class QueryExecution:
             sketches = [matcher.sketch for matcher in self.matchers]
             return GridRounds(live, self._unmarked, sketches, bounds_of, least_bound)
         if offer is None:
-            offer = self._unmarked.windows(live.shard, rows_of(self._unmarked.bitmap(live)))
+            offer = self._unmarked.likely_windows(live.shard, rows_of(self._unmarked.bitmap(live)))
         return Rounds(offer, bounds_of, least_bound)
 
     def _bounds(self, shard: Shard, least_bound: float, rows: Ints, goal: float) -> Floats:

@@ -15,6 +15,7 @@ from trackcore.boxes import diagonal_scale
 from trackcore.camera import Camera
 from trackcore.ground import trusted_cells
 from trackcore.maths.kernel import kernel
+from trackcore.maths.slices import in_slices
 
 SPOT_SECONDS = 2.0
 """A speed at one moment, as at a line, is the mean over this long around it."""
@@ -30,6 +31,7 @@ LEAST_DEAD_BAND = 0.004
 DEPTH_WIDTHS = 0.2
 """An object's middle lies this share of its box's width behind the box's lower edge: a metre for
 a car. That edge is nearer the camera, so it crosses the view more slowly than the object does."""
+UNMEASURED = -1.0
 
 _KMH = 3.6
 _FEWEST_STEPS, _MOST_STEPS = 10, 20_000
@@ -93,13 +95,23 @@ class Speedometer:
 
     def of_tracks(self, shard: Shard, rows: Ints) -> Floats:
         """Each whole track's mean speed in km/h, or NaN."""
+        known = self.known(shard)
+        unknown = rows[known[rows] == UNMEASURED]
+
+        def measure(some: slice) -> None:
+            whole = Spans.whole(shard, unknown[some])
+            known[whole.rows] = self.travel(shard, whole).kmh.round(2)
+
+        in_slices(len(unknown), measure)
+        return known[rows]
+
+    def known(self, shard: Shard) -> Floats:
+        """What `of_tracks` has given for each row so far, and `UNMEASURED` for the others."""
         basis, known = _kmh_by_shard.get(shard, (None, np.empty(0)))
         if basis != self._basis:
-            known = np.full(len(shard), -1.0)
+            known = np.full(len(shard), UNMEASURED)
             _kmh_by_shard[shard] = (self._basis, known)
-        unknown = rows[known[rows] < 0]
-        known[unknown] = self.travel(shard, Spans.whole(shard, unknown)).kmh.round(2)
-        return known[rows]
+        return known
 
     def _at_assumed_rate(self, shard: Shard, rows: Ints) -> Flags:
         running_on = shard.later_rows[self._is_assumed[shard.later_video_ids]]

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 import trackgrep
+from retrieval.search import candidates
+from retrieval.snapshot.speeds import UNMEASURED
 from tests.recordings import record
-from tests.retrieval.walks import EAST, SIDE, SOUTH, SQUARE_100_M, add, found, walk
+from tests.retrieval.walks import EAST, SIDE, SOUTH, SQUARE_100_M, add, found, moved, walk
 from trackcore.footage.reader import Footage
 from trackcore.ground import fitted_ground, transformed
 
@@ -54,6 +56,19 @@ def test_a_filter_follows_a_new_calibration(sqlite_archive):
     sqlite_archive.cameras.update(ground_points=np.multiply(ROAD, (1, 1, 2, 2)).tolist())
 
     assert found(sqlite_archive, min_speed="45km/h") == [1]
+
+
+def test_a_page_measures_only_the_tracks_that_it_needs(sqlite_archive, monkeypatch):
+    monkeypatch.setattr(candidates, "_FEW_TRACKS", 5)
+    walks = [moved(walk(EAST, 20 + n % 2 * 60), y=n / 500) for n in range(200)]
+    add(sqlite_archive, walks, first_frames=np.arange(200), fps=FPS)
+    sqlite_archive.cameras.update(ground_points=SQUARE_100_M)
+
+    assert found(sqlite_archive, min_speed="100km/h", limit=4) == [1, 3, 5, 7]
+    snapshot = sqlite_archive.searcher.catalogue.choose(None)
+    known = snapshot.speedometer.known(snapshot.live_shards[0].shard)
+    assert np.count_nonzero(known != UNMEASURED) < 50
+    assert found(sqlite_archive, path=EAST, max_speed="100km/h", limit=4) == [2, 4, 6, 8]
 
 
 def test_a_crossing_has_the_speed_at_its_line(sqlite_archive):
