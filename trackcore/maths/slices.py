@@ -11,7 +11,8 @@ Result = TypeVar("Result")
 SLICE = 8192
 """So many tracks take a few milliseconds, and their columns fit the cache."""
 _MOST_THREADS = 8
-_spare_threads = ThreadPoolExecutor(max(min(os.cpu_count() or 1, _MOST_THREADS) - 1, 1))
+_spare_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+"""One for each core, since a caller that waits for its last items leaves its own core free."""
 
 
 def in_slices(count: int, work: Callable[[slice], Result]) -> list[Result]:
