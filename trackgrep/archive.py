@@ -196,7 +196,7 @@ class Archive:
     ) -> Generator[IndexReport, None, None]:
         """Keep indexing each new file once it has stopped changing. Yields each run's report.
 
-        Videos that have been removed stay out.
+        The first covers all the files, and the others the new ones. Removed videos stay out.
 
         Args:
             alerting: the saved searches to check after each run, and whom to tell. With them, a

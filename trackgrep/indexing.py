@@ -17,6 +17,7 @@ from trackcore.archive_folder import ArchiveFolder
 from trackcore.errors import InvalidInputError, NotFoundError
 from trackcore.store import locations
 from trackcore.store.database import Store, open_store
+from trackcore.store.locations import Location
 from trackgrep.learning.classes import classify_new_tracks
 
 _FEWEST_FILES_PER_WORKER = 4
@@ -66,12 +67,20 @@ class Indexing:
             raise InvalidInputError("--watch goes with neither --dry-run nor --start")
         with alerts or nullcontext(lambda: None) as check, closing(workers_for(chosen)) as workers:
             backlog = self._backlog(workers) if alerts else None
+            to_retry: dict[Location, bool] = {}
             for found in settled_files(paths, quiet_seconds, backlog):
+                found.videos |= {place: to_retry[place] for place in to_retry if place.is_current}
                 before_run()
                 check()  # A search that has been saved meanwhile is set before its footage comes.
                 report = self._run(found, chosen, workers)
                 check()
+                to_retry = self._left_undone(found)
                 yield report
+
+    def _left_undone(self, found: Found) -> dict[Location, bool]:
+        """The files that met a passing failure, or that have grown and wait for their model."""
+        with self._opened(create=False).reading() as db:
+            return {p: found.videos[p] for p in locations.changed_among(db, found.videos)}
 
     def _backlog(self, workers: Workers) -> Backlog:
         with self._opened(create=False).reading() as db:

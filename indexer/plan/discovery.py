@@ -6,8 +6,9 @@ passed over, and from 1 MB it is named. Documents, sound, single pictures and hi
 counted. Playlists and scripts are never video, since the decoder opens only the file itself.
 """
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
@@ -42,51 +43,63 @@ class Found:
     passed_over: int = 0
 
 
-def discover(paths: Iterable[Path]) -> Found:
-    found = Found()
-    visited: set[Path] = set()
+Choice = Callable[[Path, Set[str]], Iterable[str]]
+"""Given a folder's absolute path and the names in it, those that are to be looked at."""
+
+
+def discover(paths: Iterable[Path], choose: Choice = lambda _, names: names) -> Found:
+    walk = _Walk(choose)
     for path in paths:
-        _visit(path, found, visited, named=True)
-    return found
+        walk.visit(path, named=True)
+    return walk.found
 
 
-def _visit(path: Path, found: Found, visited: set[Path], *, named: bool = False) -> None:
-    suffix = path.suffix.lower()
-    claims_video = named or bool(_VIDEO.fullmatch(suffix))
-    try:
-        # What is plainly not video need not be there: a link to it may dangle.
-        status = path.stat() if claims_video or path.exists() else None
-        if status and S_ISDIR(status.st_mode):
-            _visit_folder(path, found, visited)
-        elif (
-            status
-            and S_ISREG(status.st_mode)
-            and (claims_video or not _NOT_VIDEO.fullmatch(suffix))
-        ):
-            location = Location(absolute(path), status.st_size, status.st_mtime_ns)
-            found.videos[location] = found.videos.get(location) or claims_video
-        elif claims_video:
-            found.unreadable[path] = "it is not a regular file"
-        else:
-            found.passed_over += 1
-    except OSError as error:
-        found.unreadable[path] = f"cannot be opened ({error.strerror})"
+class _Walk:
+    def __init__(self, choose: Choice) -> None:
+        self.found, self._choose, self._visited = Found(), choose, set[Path]()
+
+    def visit(self, path: Path, *, named: bool = False) -> None:
+        found, suffix = self.found, path.suffix.lower()
+        claims_video = named or bool(_VIDEO.fullmatch(suffix))
+        try:
+            # What is plainly not video need not be there: a link to it may dangle.
+            status = path.stat() if claims_video or path.exists() else None
+            if status and S_ISDIR(status.st_mode):
+                self._visit_folder(path)
+            elif (
+                status
+                and S_ISREG(status.st_mode)
+                and (claims_video or not _NOT_VIDEO.fullmatch(suffix))
+            ):
+                location = Location(absolute(path), status.st_size, status.st_mtime_ns)
+                found.videos[location] = found.videos.get(location) or claims_video
+            elif claims_video:
+                found.unreadable[path] = "it is not a regular file"
+            else:
+                found.passed_over += 1
+        except OSError as error:
+            found.unreadable[path] = f"cannot be opened ({error.strerror})"
+
+    def _visit_folder(self, folder: Path) -> None:
+        # Links may lead in a circle, and an archive's own clips are not footage.
+        if folder.resolve() in self._visited or ArchiveFolder(folder).is_archive:
+            return
+        self._visited.add(folder.resolve())
+        # Names are sorted out as text, since a Path for each would cost more than the listing.
+        with os.scandir(folder) as listing:
+            entries = {entry.name: entry for entry in listing}
+        # Beside videos, numbered pictures are a recorder's snapshots.
+        has_video = any(_VIDEO.fullmatch(_suffix(name)) for name in entries)
+        if pictures := set() if has_video else {path.name for path in numbered_pictures(folder)}:
+            self.found.videos[Location.of(folder)] = True
+        for name in sorted(set(self._choose(absolute(folder), entries.keys())) - pictures):
+            is_hidden = name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
+            is_other = _NOT_VIDEO.fullmatch(_suffix(name))
+            if is_hidden or (is_other and entries[name].is_file(follow_symlinks=False)):
+                self.found.passed_over += 1
+            else:
+                self.visit(folder / name)
 
 
-def _visit_folder(folder: Path, found: Found, visited: set[Path]) -> None:
-    # Links may lead in a circle, and an archive's own clips are not footage.
-    if folder.resolve() in visited or ArchiveFolder(folder).is_archive:
-        return
-    visited.add(folder.resolve())
-    pictures = set(numbered_pictures(folder))
-    others = sorted((path for path in folder.iterdir() if path not in pictures), key=str)
-    # Beside videos, numbered pictures are a recorder's snapshots.
-    if pictures and not any(_VIDEO.fullmatch(path.suffix.lower()) for path in others):
-        found.videos[Location.of(folder)] = True
-    else:
-        found.passed_over += len(pictures)
-    for path in others:
-        if path.name.startswith(".") or path.name.lower() in _SYSTEM_FOLDERS:
-            found.passed_over += 1
-        else:
-            _visit(path, found, visited)
+def _suffix(name: str) -> str:
+    return os.path.splitext(name)[1].lower()  # noqa: PTH122

@@ -22,6 +22,8 @@ from trackcore.text import LONGEST_NAME
 
 # Light drifts through the day, so a camera is also known by its latest videos.
 _VIEWS_KEPT = 8
+_LATEST_FILES = 32
+"""So many of each camera show where it records to. The rest are read only for another source."""
 
 
 @dataclass(slots=True)
@@ -50,23 +52,23 @@ class Grouping:
 
     def __init__(self, db: Connection) -> None:
         groups = {camera.id: _Group(camera.name) for camera in cameras.every(db)}
-        camera_of = {}
-        for video in videos.every(db):
-            if video.camera_id:
-                groups[video.camera_id].is_empty = False
-                camera_of[video.id] = video.camera_id if video.has_footage else None
-        for location, video_id in locations.every(db).items():
-            if camera_id := camera_of.get(video_id):
-                groups[camera_id].add(_source(location.path), None)
         for camera_id, group in groups.items():
+            group.is_empty = not videos.has_others(db, camera_id, sha256="")
             jpeg = cameras.picture(db, camera_id)
             if jpeg and (view := view_signature(decode_picture(jpeg))) is not None:
                 group.views.append(view.astype(np.float32))
+        self._db, self._stored, self._knows_every_source = db, groups, False
+        self._add_sources(_LATEST_FILES)
         self._former_names = cameras.former_names_in_use(db)
         self._groups = {group.name: group for group in groups.values()}
 
     def camera_for(self, path: Path, view: Floats | None) -> str:
         source = _source(path)
+        if not (
+            self._knows_every_source or any(source in g.sources for g in self._stored.values())
+        ):
+            self._add_sources(None)
+            self._knows_every_source = True
         view = None if view is None else view.astype(np.float32)  # Once, not for each comparison.
         group = self._existing(source, view)
         if group is None:
@@ -74,6 +76,11 @@ class Grouping:
             group = self._groups.setdefault(name, _Group(name))
         group.add(source, view)
         return group.name
+
+    def _add_sources(self, latest: int | None) -> None:
+        for camera_id, group in self._stored.items():
+            files = locations.of_camera(self._db, camera_id, latest)
+            group.sources.update(_source(file.path) for file in files)
 
     def _existing(self, source: tuple[Path, int | None], view: Floats | None) -> _Group | None:
         channel = source[1]

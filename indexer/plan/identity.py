@@ -22,7 +22,7 @@ from trackcore.arrays import Ints
 from trackcore.errors import FootageError
 from trackcore.files import files_of, sha256_of
 from trackcore.footage.reader import Footage
-from trackcore.store import locations, scans, videos
+from trackcore.store import locations, removals, scans, videos
 from trackcore.store.locations import Location
 from trackcore.store.removals import Removal
 from trackcore.video import Video
@@ -49,8 +49,9 @@ class Identified:
     removed: list[Probe] = field(default_factory=list)
 
 
-def identify(db: Connection, probes: Sequence[Probe], removals: Sequence[Removal]) -> Identified:
-    identifier, sorted_out = _Identifier(db, removals), Identified()
+def identify(db: Connection, probes: Sequence[Probe], removals_after: int) -> Identified:
+    """`removals_after` is the id of the last removal that does not keep its file out."""
+    identifier, sorted_out = _Identifier(db, probes, removals_after), Identified()
     # The longest first, so that each file meets those that it may be the beginning of.
     for probe in sorted(probes, key=lambda probe: -probe.location.size):
         identifier.sort_into(sorted_out, probe)
@@ -58,12 +59,15 @@ def identify(db: Connection, probes: Sequence[Probe], removals: Sequence[Removal
 
 
 class _Identifier:
-    def __init__(self, db: Connection, removals: Sequence[Removal]) -> None:
+    def __init__(self, db: Connection, probes: Sequence[Probe], removals_after: int) -> None:
         self._db = db
-        self._stored = {video.sha256 for video in videos.every(db)}
-        self._removed = {removal.sha256 for removal in removals}
+        self._stored = videos.stored_contents(db, (probe.sha256 for probe in probes))
+        new = [probe for probe in probes if probe.sha256 not in self._stored]
+        first_sizes = {size for probe in new for size in probe.opening[:1]}
+        removed = removals.like(db, removals_after, (probe.sha256 for probe in new), first_sizes)
+        self._removed = {removal.sha256 for removal in removed}
         self._removals: dict[int | None, list[Removal]] = defaultdict(list)
-        for removal in removals:
+        for removal in removed:
             self._removals[removal.first_packet_bytes].append(removal)
         self._new: dict[int, list[Probe]] = defaultdict(list)
         self._grown_into: dict[str, str] = {}

@@ -10,7 +10,7 @@
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -197,6 +197,19 @@ def read_name(path: Path) -> Reading | None:
                 return Reading(is_day_first=reading.is_day_first, doubt=doubt)
             return reading
     return None
+
+
+def orders_of_dates(names: Iterable[str]) -> set[bool]:
+    """The values of `is_day_first` that these names show. Each date is read only once."""
+    find_dates, orders = re.compile(_YEAR_LAST).findall, dict[object, bool]()
+    for name in names:
+        if (dates := tuple(find_dates(name))) not in orders and any(
+            max(int(one), int(two)) > 12 for one, _, two, _ in dates
+        ):
+            reading = read_name(Path(name))
+            if reading and reading.is_day_first is not None:
+                orders[dates] = reading.is_day_first
+    return set(orders.values())
 
 
 def _unread_half(found: re.Match[str], text: str) -> str | None:

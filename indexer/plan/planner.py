@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,10 @@ class Entry:
         return self.copies[0].path
 
     @property
+    def claimed_at(self) -> datetime:
+        return self.video.claimed_at or videos.NO_CLAIM
+
+    @property
     def fps(self) -> float | None:
         """The frame rate that overrides its timestamps, if one does."""
         return None if self.video.imported else json.loads(self.video.recipe).get("fps")
@@ -68,13 +72,17 @@ class Entry:
 
 def plan(db: Connection, probes: list[Probe], options: IndexOptions) -> list[Entry]:
     """One entry for each distinct video, in the order of the probes."""
-    planner = _Planner(db, options)
     copies_of: dict[str, list[Probe]] = {}
     for probe in probes:
         copies_of.setdefault(probe.sha256, []).append(probe)
     if options.start and len(copies_of) > 1:
         raise InvalidInputError(f"--start dates one video, but these are {len(copies_of)}")
-    return [planner.dated(planner.entry(copies[0]), copies) for copies in copies_of.values()]
+    planner = _Planner(db, options)
+    stored = {video.sha256: video for video in videos.with_contents(db, copies_of)}
+    return [
+        planner.dated(planner.entry(copies[0], stored.get(sha256) or copies[0].grown_from), copies)
+        for sha256, copies in copies_of.items()
+    ]
 
 
 def plan_due(
@@ -85,35 +93,45 @@ def plan_due(
     A run over all of them also gives the model to those that were tracked by motion alone.
     """
     to_redo = set() if only_uploads else inventory.ids_by_motion_alone(db)
-    if not (due := (inventory.due_video_ids(db) | to_redo) - {each.video.id for each in planned}):
+    uploads = locations.in_uploads_folder(db) if only_uploads else None
+    due = inventory.due_video_ids(db, None if uploads is None else uploads.values()) | to_redo
+    if not (due := due - {each.video.id for each in planned}):
         return []
-    planner, uploads = _Planner(db, options), locations.uploads_folder(db)
-    place_of = {
-        video_id: place
-        for place, video_id in locations.every(db).items()
-        if video_id in due
-        and (place.path.parent == uploads or not only_uploads)
-        and place.is_current
-    }
+    planner, places = _Planner(db, options), uploads or locations.of_videos(db, due)
+    place_of = {n: place for place, n in places.items() if n in due and place.is_current}
     return [
         replace(planner.as_before(video, video, video.id in to_redo), copies=[place_of[video.id]])
         for video in videos.with_ids(db, sorted(place_of))
     ]
 
 
-def with_neighbours(db: Connection, entries: list[Entry]) -> list[Entry]:
-    """Adds the archive's other videos of the cameras that have work, for their backgrounds."""
-    busy = {entry.camera.id: entry.camera for entry in entries if entry.is_due}
+def with_neighbours(db: Connection, entries: list[Entry], count: int) -> list[Entry]:
+    """Adds `count` of the archive's videos on each side of those that are due, for backgrounds.
+
+    Each camera's are put in the order of the starts that they claim, and then of their paths.
+    """
+    due = {(entry.camera, entry.claimed_at) for entry in entries if entry.is_due}
+    near = {
+        video_id: camera
+        for camera, claimed_at in due
+        if camera.id
+        for video_id in videos.ids_nearest(db, camera.id, claimed_at, count)
+    }
     in_run, paths = {entry.video.id for entry in entries}, {entry.path for entry in entries}
-    place_of = {video_id: place for place, video_id in locations.every(db).items()}
+    place_of = {
+        video_id: place
+        for place, video_id in locations.of_videos(db, near.keys() - in_run).items()
+        if place.path not in paths and place.path.exists()
+    }
     others = [
-        Entry(video, camera, is_due=False, copies=[place])
-        for camera in busy.values()
-        for video in videos.every(db, camera.id)
-        if video.has_footage and video.id not in in_run
-        if (place := place_of.get(video.id)) and place.path not in paths and place.path.exists()
+        Entry(video, near[video.id], is_due=False, copies=[place_of[video.id]])
+        for video in videos.with_ids(db, place_of)
+        if video.has_footage
     ]
-    return sorted(entries + others, key=lambda entry: natural_order(entry.path))
+    by_camera: dict[str, list[Entry]] = {}
+    for entry in sorted(entries + others, key=lambda entry: natural_order(entry.path)):
+        by_camera.setdefault(entry.camera.name, []).append(entry)
+    return [e for own in by_camera.values() for e in sorted(own, key=lambda e: e.claimed_at)]
 
 
 def is_in_range(entry: Entry, options: IndexOptions) -> bool:
@@ -152,7 +170,7 @@ class _Planner:
         self._db, self._options = db, options
         self._settings_for = cache(partial(options.settings.for_camera, db))
         self._built_in = cache(partial(Settings, parameters=options.parameters))
-        self._videos = {video.sha256: video for video in videos.every(db)}
+        self._recipe_for = cache(self._recipe)
         self._cameras = {camera.name: camera for camera in cameras.every(db)}
         self._by_id = {camera.id: camera for camera in self._cameras.values()}
         named = options.camera and cameras.find_by_any_name(db, options.camera)
@@ -160,16 +178,13 @@ class _Planner:
         self._grouping: Grouping | None = None
         self._starts = Starts(options.start, options.time_format)
 
-    def entry(self, probe: Probe) -> Entry:
-        options, known = self._options, self._videos.get(probe.sha256) or probe.grown_from
-        camera = self._camera(probe, known)
+    def entry(self, probe: Probe, known: Video | None) -> Entry:
+        options, camera = self._options, self._camera(probe, known)
         if known and known.imported and not options.replace:
             return Entry(known, camera, is_due=False, has_grown=bool(probe.grown_from))
-        settings = self._settings_for(camera)
-        recipe = json.loads(settings.recipe())
-        recipe |= {"fps": options.fps, "ignored_areas": camera.ignored_areas}
-        if known:
-            is_kept = options.keeps(known.recipe, recipe)
+        settings, recipe = self._settings_for(camera), self._recipe_for(camera)
+        if known and known.recipe != recipe:
+            is_kept = options.keeps(known.recipe, json.loads(recipe))
             would_lose_model = settings.lacks_model and json.loads(known.recipe).get("model")
             if is_kept or would_lose_model:
                 grown = replace(known, sha256=probe.sha256, seconds=probe.seconds)
@@ -183,7 +198,7 @@ class _Planner:
             camera_id=camera.id,
             seconds=probe.seconds,
             imported=False,
-            recipe=json.dumps(recipe, sort_keys=True),
+            recipe=recipe,
             first_frame_number=1,
         )
         return Entry(
@@ -238,6 +253,11 @@ class _Planner:
         recipe = json.loads(settings.recipe()) | {"fps": stored.get("fps"), "ignored_areas": areas}
         video = replace(video, recipe=json.dumps(recipe, sort_keys=True))
         return replace(entry, video=video, is_due=True, settings=settings)
+
+    def _recipe(self, camera: Camera) -> str:
+        recipe = json.loads(self._settings_for(camera).recipe())
+        recipe |= {"fps": self._options.fps, "ignored_areas": camera.ignored_areas}
+        return json.dumps(recipe, sort_keys=True)
 
     def _settings_of(self, recipe: dict[str, Any], camera: Camera) -> Settings | None:
         """The settings behind a recipe, if they are the run's own or are built in.

@@ -1,12 +1,15 @@
 """Deciding what start a video claims. `indexer.commit.dating` checks it against other videos."""
 
+import os
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from indexer.plan.names import Reading, read_by_format, read_name
+from indexer.plan.names import Reading, orders_of_dates, read_by_format, read_name
 from indexer.plan.probe import Probe
 from trackcore.camera import in_utc
 from trackcore.errors import FootageError
@@ -16,6 +19,15 @@ from trackcore.video import Claim, StartSource, Video
 _CLOCKS_AGREE_SECONDS = 600
 _BY_FORMAT = (StartSource.FORMAT, StartSource.FORMAT_LOCAL)
 _BY_NAME = (StartSource.NAME, StartSource.NAME_LOCAL)
+
+
+class _Numbers:
+    """The bare digits in a folder's names that are otherwise alike."""
+
+    def __init__(self, every: set[int]) -> None:
+        self.every, self.lowest, self.highest = every, min(every, default=0), max(every, default=0)
+        self.has_no_time = any(number % 100 >= 60 for number in every)
+        self.are_round = not any(number % 5 for number in every)
 
 
 class Starts:
@@ -82,8 +94,7 @@ class Starts:
 
     def _order_of_dates(self, folder: Path) -> bool | None:
         """Whether the day comes first, if the folder's names show that and all agree."""
-        readings = filter(None, (read_name(Path(name)) for name in self._names_in(folder)))
-        orders = {reading.is_day_first for reading in readings} - {None}
+        orders = orders_of_dates(self._names_in(folder))
         return orders.pop() if len(orders) == 1 else None
 
     def _is_counter(self, probe: Probe, digits: slice) -> bool:
@@ -91,19 +102,43 @@ class Starts:
         path = probe.location.path
         own, width = int(path.name[digits]), len(path.name[digits])
         numbers = self._numbers(path.parent, path.name[: digits.start], width, path.suffix)
-        if any(number % 100 >= 60 for number in numbers):
+        if numbers.has_no_time:
             return True
-        if numbers & {own - 1, own + 1}:
+        if numbers.every & {own - 1, own + 1}:
             # Times rise by one only where each file lasts a minute, and they do not begin at 1.
-            return not (width == 4 and 50 < probe.seconds < 70 and min(numbers) != 1)
-        if max(numbers | {own}) >= 10 ** (width - 2):
+            return not (width == 4 and 50 < probe.seconds < 70 and numbers.lowest != 1)
+        if max(numbers.highest, own) >= 10 ** (width - 2):
             return False
         # All lie in the day's first hour, as a counter's do. Only round times are believed there.
-        return len(numbers) < 2 or any(number % 5 for number in numbers)
+        return len(numbers.every) < 2 or not numbers.are_round
 
-    def _numbers_between(self, folder: Path, prefix: str, width: int, suffix: str) -> set[int]:
+    def _numbers_between(self, folder: Path, prefix: str, width: int, suffix: str) -> _Numbers:
         alike = re.compile(rf"{re.escape(prefix)}(\d{{{width}}})(?!\d).*{re.escape(suffix)}")
-        return {int(found[1]) for found in map(alike.fullmatch, self._names_in(folder)) if found}
+        return _Numbers({int(m[1]) for m in map(alike.fullmatch, self._names_in(folder)) if m})
+
+
+class Rereading:
+    """Tells a watch which earlier names `Starts` may read otherwise once new ones have come."""
+
+    def __init__(self) -> None:
+        self._orders: set[tuple[Path, bool]] = set()
+        self._before_digits: dict[Path, set[str]] = defaultdict(set)
+
+    def prefixes(self, new: Iterable[Path]) -> set[tuple[Path, str]]:
+        """Each folder with such names, and what they begin with."""
+        found = set()
+        for path in new:
+            folder, reading = path.parent, read_name(path) or Reading()
+            if (
+                reading.is_day_first is not None
+                and (folder, reading.is_day_first) not in self._orders
+            ):
+                self._orders.add((folder, reading.is_day_first))
+                found.add((folder, ""))
+            if reading.digits:
+                self._before_digits[folder].add(path.name[: reading.digits.start])
+            found |= {(folder, p) for p in self._before_digits[folder] if path.name.startswith(p)}
+        return found
 
 
 def given_claim(start: datetime | None) -> Claim:
@@ -146,5 +181,5 @@ def _creation_time(path: Path) -> datetime | None:
 def _names_in(folder: Path) -> list[str]:
     """A relative path is the bare name of a table, which has no folder."""
     with suppress(OSError):
-        return [path.name for path in folder.iterdir()] if folder.is_absolute() else []
+        return os.listdir(folder) if folder.is_absolute() else []  # noqa: PTH208
     return []

@@ -1,18 +1,25 @@
 """Noticing when a recorder has finished a file."""
 
 import math
+import os
 import re
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from pathlib import Path
 
 from indexer.plan.discovery import Found, discover
 from indexer.plan.names import channel_of
+from indexer.plan.starts import Rereading
 from trackcore.store.locations import Location
 
 _SHORTEST_PAUSE_SECONDS = 0.25
 _PAUSE_IN_LISTINGS = 10
 """A pause lasts this many times as long as the listing did, so a large folder costs little."""
+_LATEST_FILES = 200
+"""So many of the files that were handed over are looked at in every listing, as they may grow."""
+_PAUSE_IN_CHECKS = 30
+"""The others are checked for changes so seldom that it takes only one part in this many."""
 _QUIET_SHARE_IF_FOLLOWED = 0.2
 """Of the time without a change that shows a file to be finished, once the next has been begun."""
 _BRIEF_RUN_SECONDS = 15.0
@@ -41,27 +48,96 @@ class Backlog:
 def settled_files(
     paths: Sequence[Path], quiet_seconds: float, backlog: Backlog | None = None
 ) -> Iterator[Found]:
-    """All the files that are no longer being written, each time that there is a new one.
+    """The files that are no longer being written: first all, and then those that are new.
 
-    Folders are listed again and again, because network shares send no notice of changes.
+    With a new file come the earlier ones whose starts its name may change. Folders are listed
+    again and again, because network shares send no notice of changes.
     """
-    settling = Settling(quiet_seconds)
+    settling, older, rereading = Settling(quiet_seconds), OlderFiles(), Rereading()
     handed_over: set[Location] = set()
     while True:
+        older.forget_changed()
         began = time.monotonic()
-        found = discover(path for path in paths if path.exists())
+        found = older.discover_others(path for path in paths if path.exists())
         pause = max(_PAUSE_IN_LISTINGS * (time.monotonic() - began), _SHORTEST_PAUSE_SECONDS)
         settled = settling.among(found.videos, began)
         held_back = backlog.held_back(settled - handed_over) if backlog else set()
-        settled -= held_back
-        found.videos = {place: claim for place, claim in found.videos.items() if place in settled}
-        if settled - handed_over:
+        listed = {
+            p: claim for p, claim in found.videos.items() if p in settled and p not in held_back
+        }
+        if new := {place: claim for place, claim in listed.items() if place not in handed_over}:
+            latest = listed.keys() & handed_over
+            for folder, prefix in rereading.prefixes(place.path for place in new):
+                new |= older.beginning_with(folder, prefix)
+                new |= {p: listed[p] for p in latest if _begins(p.path, folder, prefix)}
+            found.videos = new
             yield found
             if backlog:
                 backlog.note_run(time.monotonic() - began, was_full=bool(held_back))
         else:
             time.sleep(min(pause, quiet_seconds))
-        handed_over = settled
+        handed_over = set(listed)
+        older.add(
+            {p: listed[p] for p in sorted(listed, key=lambda p: p.modified_ns)[:-_LATEST_FILES]}
+        )
+
+
+def _begins(path: Path, folder: Path, prefix: str) -> bool:
+    return path.name.startswith(prefix) and path.parent == folder
+
+
+class OlderFiles:
+    """Files that a listing passes over by their names, since a month has 260,000 of 10 s."""
+
+    def __init__(self) -> None:
+        # By folder and name: the size, the modification time, and whether it claims to be video.
+        self._folders: dict[Path, dict[str, tuple[int, int, bool]]] = {}
+        self._next_check = 0.0
+
+    def discover_others(self, paths: Iterable[Path]) -> Found:
+        """Also forgets those that have gone, so that they are new if they come back."""
+        before, self._folders = self._folders, {}
+
+        def others(folder: Path, names: Set[str]) -> list[str]:
+            own = self._folders[folder] = before.get(folder, {})
+            rest = [name for name in names if name not in own]
+            if len(names) - len(rest) < len(own):
+                for gone in own.keys() - names:
+                    del own[gone]
+            return rest
+
+        return discover(paths, others)
+
+    def add(self, files: dict[Location, bool]) -> None:
+        """Takes none that were named by themselves, and no folder of pictures."""
+        for place, claims_video in files.items():
+            if (
+                own := self._folders.get(place.path.parent)
+            ) is not None and not place.path.is_dir():
+                own[place.path.name] = place.size, place.modified_ns, claims_video
+
+    def forget_changed(self) -> None:
+        """Some recorders write over their oldest files. This looks only now and then."""
+        if (began := time.monotonic()) < self._next_check:
+            return
+        for folder, own in self._folders.items():
+            for name in [name for name in own if _state(f"{folder}/{name}") != own[name][:2]]:
+                del own[name]
+        self._next_check = began + _PAUSE_IN_CHECKS * (time.monotonic() - began)
+
+    def beginning_with(self, folder: Path, prefix: str) -> dict[Location, bool]:
+        return {
+            Location(folder / name, size, modified_ns): claims_video
+            for name, (size, modified_ns, claims_video) in self._folders.get(folder, {}).items()
+            if name.startswith(prefix) and _state(f"{folder}/{name}") == (size, modified_ns)
+        }
+
+
+def _state(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = os.stat(path)  # noqa: PTH116
+        return status.st_size, status.st_mtime_ns
+    return None
 
 
 class Settling:

@@ -71,7 +71,7 @@ class IndexReport:
         model_problem: why the default model was not to be had, if the run needed it. It then went
             by motion alone, and left the videos that have tracks by a model as they were.
         by_motion_alone: how many of the archive's videos were tracked without it, now or earlier.
-            A run without paths tracks them again.
+            A watch counts only those that the run met. A run without paths tracks them again.
     """
 
     indexed: list[FileReport] = field(default_factory=list)

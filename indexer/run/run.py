@@ -72,7 +72,7 @@ def index_files(
         _run_lock(store.paths, waits=warm is not None),
         nullcontext(warm) if warm else closing(workers_for(options)) as workers,
     ):
-        return _Run(store, options, workers, on_progress).index(found)
+        return _Run(store, options, workers, on_progress).index(found, is_watching=bool(warm))
 
 
 @contextmanager
@@ -111,7 +111,7 @@ class _Run:
             # Even a run that brings removed videos back respects what is removed while it runs.
             self._removals_after = 0 if options.keep_removed else removals.latest_id(db)
 
-    def index(self, found: Found | None) -> IndexReport:
+    def index(self, found: Found | None, *, is_watching: bool) -> IndexReport:
         recordings, new = ([], {}) if found is None else self._read(found)
         entries, due = self._plan(recordings, has_paths=found is not None)
         if self._gets_model(entries + due, has_paths=found is not None):
@@ -136,7 +136,9 @@ class _Run:
             self._report.displaced = [
                 video.name for video in self._displaced if not locations.of_video(db, video.id)
             ]
-            self._report.by_motion_alone = len(inventory.ids_by_motion_alone(db))
+            met = {e.video.id for e in entries} | {f.video_id or 0 for f in self._report.indexed}
+            alone = inventory.ids_by_motion_alone(db, among=met if is_watching else None)
+            self._report.by_motion_alone = len(alone)
         return self._report
 
     def _read(self, found: Found) -> tuple[list[Probe], dict[Location, bool]]:
@@ -144,10 +146,12 @@ class _Run:
         self._report.passed_over = found.passed_over
         for path, reason in found.unreadable.items():
             self._fail(absolute(path), FootageError(reason))
+        if not self._options.dry_run:
+            self._forget_deleted_failures()
         known, new = self._known_and_new(found)
         probes = known + self._probe(new) if new else known
         with self._store.reading() as db:
-            files = identify(db, probes, removals.after(db, self._removals_after))
+            files = identify(db, probes, self._removals_after)
         self._report.removed += len(files.removed)
         self._report.shorter_copies = [display_path(p.location.path) for p in files.shorter_copies]
         return sorted(files.recordings, key=lambda p: natural_order(p.location.path)), new
@@ -183,20 +187,20 @@ class _Run:
     def _known_and_new(self, found: Found) -> tuple[list[Probe], dict[Location, bool]]:
         """Splits the files into those that the archive knows unchanged, and those to be read."""
         with self._store.reading() as db:
-            by_id = {video.id: video for video in videos.every(db)}
-            video_at = {place: by_id[video] for place, video in locations.every(db).items()}
-            removed = {each.location for each in removals.after(db, self._removals_after)}
+            id_at = locations.known_among(db, found.videos)
+            by_id = {video.id: video for video in videos.with_ids(db, id_at.values())}
+            removed = removals.at(db, self._removals_after, (place.path for place in found.videos))
             offsets = [abs(camera.clock_offset_seconds) for camera in cameras.every(db)]
-        self._forget_deleted_failures(video_at)
+        removed_from = {each.location for each in removed}
         largest_offset = timedelta(seconds=max(offsets, default=0))
         known, new = [], {}
         for location, claims_video in found.videos.items():
-            video = video_at.get(location)
+            video = by_id.get(id_at.get(location, 0))
             if video and video.state == State.FAILED:
                 self._report.failed.append(_failed(location.path, video.reason))
             elif video and video.has_footage:
                 known.append(Probe(location, video.sha256, video.seconds))
-            elif location in removed:
+            elif location in removed_from:
                 self._report.removed += 1
             elif may_be_in_range(location.path, self._options, largest_offset):
                 new[location] = claims_video
@@ -204,16 +208,13 @@ class _Run:
                 self._report.outside_range += 1
         return known, new
 
-    def _forget_deleted_failures(self, video_at: dict[Location, Video]) -> None:
-        for place, video in video_at.items():
-            is_deleted = (
-                video.state == State.FAILED
-                and place.path.parent.is_dir()
-                and not os.path.lexists(place.path)
-            )
-            if is_deleted and not self._options.dry_run:
+    def _forget_deleted_failures(self) -> None:
+        with self._store.reading() as db:
+            failed_at = locations.of_videos(db, [video.id for video in videos.failed(db)])
+        for place, video_id in failed_at.items():
+            if place.path.parent.is_dir() and not os.path.lexists(place.path):
                 with self._store.writing() as db:
-                    videos.remove(db, video.id)
+                    videos.remove(db, video_id)
 
     def _probe(self, new: dict[Location, bool]) -> list[Probe]:
         from indexer.run import tasks
@@ -277,7 +278,7 @@ class _Run:
         lengths = {entry: entry.video.seconds for entry in entries if entry.is_due}
         meter = Meter("tracking", lengths, self._on_progress)
         with self._store.reading() as db:
-            entries = with_neighbours(db, entries)
+            entries = with_neighbours(db, entries, self._options.parameters.chunks.neighbours)
             with_pictures = cameras.with_pictures(db)
             with_picture = {
                 camera.name for camera in cameras.every(db) if camera.id in with_pictures

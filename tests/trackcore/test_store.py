@@ -159,6 +159,13 @@ def test_the_videos_around_a_span_are_those_that_a_look_at_each_finds(archive):
                     for video, start in zip(every, starts, strict=True)
                     if start and first - timedelta(seconds=video.seconds) <= start <= last
                 ]
+        claims = {video.id: video.claimed_at or videos.NO_CLAIM for video in every}
+        order = sorted(claims.values())
+        for claim in order:
+            low = order[max(order.index(claim) - 3, 0)]
+            high = max([claim, *[later for later in order if later > claim][:3]])
+            near = [video_id for video_id in claims if low <= claims[video_id] <= high]
+            assert sorted(videos.ids_nearest(db, own, claim, 3)) == near
 
 
 def test_a_write_that_fails_leaves_nothing(archive):

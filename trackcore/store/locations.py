@@ -1,6 +1,7 @@
 """Where each video's file lies. A copy is one more location of the same video."""
 
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,14 @@ from sqlalchemy import Connection, Executable, bindparam, delete, insert, select
 
 from trackcore.errors import NotFoundError
 from trackcore.files import absolute, display_path, files_of, sha256_of
-from trackcore.store.schema import locations
+from trackcore.store.schema import batches, locations, videos
 from trackcore.store.schema import uploads as upload_names
 from trackcore.video import Video
 
 _AT = select(locations.c.video_id).where(locations.c.path == bindparam("path"))
 _OF_VIDEO = select(locations).where(locations.c.video_id == bindparam("video"))
+_AT_PATHS = select(locations).where(locations.c.path.in_(bindparam("paths")))
+_OF_VIDEOS = select(locations).where(locations.c.video_id.in_(bindparam("videos")))
 _FORGET = delete(locations).where(locations.c.path == bindparam("path"))
 _INSERT = insert(locations)
 
@@ -52,6 +55,16 @@ def every(db: Connection) -> dict[Location, int]:
     return _read(db, select(locations))
 
 
+def known_among(db: Connection, found: Iterable[Location]) -> dict[Location, int]:
+    """The id of the video at each of these that is known, and unchanged."""
+    return {place: video_id for place, video_id, is_same in _looked_up(db, found) if is_same}
+
+
+def changed_among(db: Connection, found: Iterable[Location]) -> list[Location]:
+    """Those at whose path another size or modification time was last seen."""
+    return [place for place, _, is_same in _looked_up(db, found) if not is_same]
+
+
 def video_at(db: Connection, path: Path) -> int | None:
     """The id of the video that was last seen at an absolute path, whatever lies there now."""
     return db.scalar(_AT, {"path": _stored(db, path)})
@@ -59,6 +72,28 @@ def video_at(db: Connection, path: Path) -> int | None:
 
 def of_video(db: Connection, video_id: int) -> list[Location]:
     return list(_read(db, _OF_VIDEO, video=video_id))
+
+
+def of_videos(db: Connection, video_ids: Iterable[int]) -> dict[Location, int]:
+    found: dict[Location, int] = {}
+    for batch in batches(video_ids):
+        found |= _read(db, _OF_VIDEOS, videos=batch)
+    return found
+
+
+def of_camera(db: Connection, camera_id: int, latest: int | None = None) -> list[Location]:
+    """Where a camera's footage lies: all of it, or so many of the files that were stored last."""
+    own = (
+        select(locations).join(videos).where(videos.c.camera_id == camera_id, videos.c.has_footage)
+    )
+    return list(_read(db, own.order_by(videos.c.id.desc()).limit(latest)))
+
+
+def in_uploads_folder(db: Connection) -> dict[Location, int]:
+    folder, path = uploads_folder(db), locations.c.path
+    root = os.fsencode(folder.anchor)  # The index passes over the paths that begin with it.
+    outside_root = select(locations).where((path < root) | (path > root + b"\xff"))
+    return {place: n for place, n in _read(db, outside_root).items() if place.path.parent == folder}
 
 
 def forget(db: Connection, path: Path) -> None:
@@ -121,6 +156,17 @@ def _read(db: Connection, chosen: Executable, **values: object) -> dict[Location
     rows = db.execute(chosen, values)
     folder = uploads_folder(db)  # Joining it to an absolute path gives that path.
     return {Location(folder / os.fsdecode(r.path), r.size, r.modified_ns): r.video_id for r in rows}
+
+
+def _looked_up(db: Connection, found: Iterable[Location]) -> Iterator[tuple[Location, int, bool]]:
+    """Each whose path is known, with the video there and whether the file is unchanged."""
+    for batch in batches(found):
+        paths = [_stored(db, place.path) for place in batch]
+        rows = {path: rest for path, *rest in db.execute(_AT_PATHS, {"paths": paths})}
+        for path, place in zip(paths, batch, strict=True):
+            if path in rows:
+                video_id, *state = rows[path]
+                yield place, video_id, state == [place.size, place.modified_ns]
 
 
 def _stored(db: Connection, path: Path) -> bytes:

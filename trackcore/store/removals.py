@@ -1,14 +1,16 @@
 """The videos that people have removed, so that a run that nobody asked for leaves them out."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Column, Connection, delete, func, insert, select
 
 from trackcore.store import locations, scans
 from trackcore.store.locations import Location
-from trackcore.store.schema import removals
+from trackcore.store.schema import batches, removals
 from trackcore.video import Video
 
 
@@ -38,12 +40,28 @@ def latest_id(db: Connection) -> int:
     return db.scalar(select(func.max(removals.c.id))) or 0
 
 
-def after(db: Connection, removal_id: int) -> list[Removal]:
+def at(db: Connection, after_id: int, paths: Iterable[Path]) -> list[Removal]:
+    """The later removals of what lay at these paths."""
+    return _with(db, after_id, removals.c.path, map(os.fsencode, paths))
+
+
+def like(
+    db: Connection, after_id: int, sha256s: Iterable[str], first_packet_bytes: Iterable[int]
+) -> list[Removal]:
+    """The later removals that have one of these hashes, or whose first packet has such a size."""
+    same = _with(db, after_id, removals.c.sha256, sha256s)
+    return same + _with(db, after_id, removals.c.first_packet_bytes, first_packet_bytes)
+
+
+def _with(
+    db: Connection, after_id: int, column: Column[Any], values: Iterable[Any]
+) -> list[Removal]:
     return [
         Removal(
             row.sha256,
             row.first_packet_bytes,
             row.path and Location(Path(os.fsdecode(row.path)), row.size, row.modified_ns),
         )
-        for row in db.execute(select(removals).where(removals.c.id > removal_id))
+        for batch in batches(values)
+        for row in db.execute(select(removals).where(removals.c.id > after_id, column.in_(batch)))
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import (
@@ -10,6 +10,7 @@ from sqlalchemy import (
     Executable,
     bindparam,
     delete,
+    desc,
     exists,
     func,
     insert,
@@ -37,6 +38,7 @@ _VIDEOS = select(*(videos.c[name] for name in _FIELDS)).order_by(videos.c.id)
 _WITH_ID = _VIDEOS.where(videos.c.id == bindparam("id"))
 _WITH_IDS = _VIDEOS.where(videos.c.id.in_(bindparam("ids")))
 _WITH_CONTENT = _VIDEOS.where(videos.c.sha256 == bindparam("sha256"))
+_WITH_CONTENTS = _VIDEOS.where(videos.c.sha256.in_(bindparam("contents")))
 _UPDATE = update(videos).where(videos.c.sha256 == bindparam("content")).returning(videos.c.id)
 _INSERT = insert(videos).returning(videos.c.id)
 
@@ -50,6 +52,14 @@ _STARTING, _CLAIMING = (
 )
 # Without a claim, the start stands for one. A coalesce() of the two could use no index.
 _CLAIMING_OR_STARTING = _CLAIMING.union_all(_STARTING.where(videos.c.claimed_at.is_(None)))
+_OWN_FOOTAGE = _OWN, videos.c.has_footage
+_CLAIMS = select(videos.c.claimed_at).where(*_OWN_FOOTAGE).limit(bindparam("count"))
+_CLAIMS_BEFORE = _CLAIMS.where(videos.c.claimed_at < bindparam("at")).order_by(desc("claimed_at"))
+_CLAIMS_AFTER = _CLAIMS.where(videos.c.claimed_at > bindparam("at")).order_by("claimed_at")
+_UNCLAIMED = select(videos.c.id).where(*_OWN_FOOTAGE, videos.c.claimed_at.is_(None))
+
+NO_CLAIM = datetime.max.replace(tzinfo=UTC)
+"""In the order of claims, the videos that make none come last."""
 
 
 def every(db: Connection, camera_id: int | None = None) -> list[Video]:
@@ -57,7 +67,7 @@ def every(db: Connection, camera_id: int | None = None) -> list[Video]:
 
 
 def failed(db: Connection) -> list[Video]:
-    return _read(db, _VIDEOS.where(videos.c.state == State.FAILED))
+    return _read(db, _VIDEOS.where(videos.c.camera_id.is_(None), videos.c.state == State.FAILED))
 
 
 def get(db: Connection, video_id: int) -> Video:
@@ -75,6 +85,18 @@ def with_ids(db: Connection, video_ids: Iterable[int]) -> list[Video]:
 
 def with_content(db: Connection, sha256: str) -> Video | None:
     return next(iter(_read(db, _WITH_CONTENT, sha256=sha256)), None)
+
+
+def with_contents(db: Connection, sha256s: Iterable[str]) -> list[Video]:
+    return [
+        each for batch in batches(sha256s) for each in _read(db, _WITH_CONTENTS, contents=batch)
+    ]
+
+
+def stored_contents(db: Connection, sha256s: Iterable[str]) -> set[str]:
+    """Those of these hashes that a video has."""
+    stored = _WITH_CONTENTS.with_only_columns(videos.c.sha256)
+    return {each for batch in batches(sha256s) for each in db.scalars(stored, {"contents": batch})}
 
 
 def has_others(db: Connection, camera_id: int, sha256: str) -> bool:
@@ -104,6 +126,15 @@ def _around(
     rows = db.execute(starts, {"camera": camera_id, "first": first - longest, "last": last})
     lasting = [id_ for id_, at, seconds in rows if at + timedelta(seconds=seconds) >= first]
     return with_ids(db, sorted(lasting))
+
+
+def ids_nearest(db: Connection, camera_id: int, claimed_at: datetime, count: int) -> list[int]:
+    """A camera's videos from the `count` with footage before a claim to as many after it."""
+    values = {"camera": camera_id, "at": claimed_at, "count": count}
+    before, after = (db.scalars(side, values).all() for side in (_CLAIMS_BEFORE, _CLAIMS_AFTER))
+    span = {"first": min(before, default=claimed_at), "last": max(after, default=claimed_at)}
+    ids = list(db.scalars(_CLAIMING, values | span))
+    return ids if len(after) == count else [*ids, *db.scalars(_UNCLAIMED, values)]
 
 
 def choose(db: Connection, id_or_name: int | str, camera_id: int | None = None) -> Video:

@@ -1,7 +1,10 @@
+import os
 import time
 from pathlib import Path
 
-from indexer.plan.watch import Backlog, Settling
+import pytest
+
+from indexer.plan.watch import Backlog, Settling, settled_files
 from trackcore.store.locations import Location
 
 
@@ -37,3 +40,51 @@ def test_a_backlog_is_dealt_newest_first_in_batches_that_stay_brief():
         backlog.note_run(seconds, was_full=was_full)
         sizes.append(8 - len(backlog.held_back(files)))
     assert sizes == [4, 8, 4, 2, 2]
+
+
+@pytest.fixture
+def watch_of(tmp_path, monkeypatch):
+    """Makes files, and gives the names of each next batch. All but one count as older files."""
+    monkeypatch.setattr("indexer.plan.watch._LATEST_FILES", 1)
+    monkeypatch.setattr("indexer.plan.watch._PAUSE_IN_CHECKS", 0)
+
+    def watch(*names):
+        for moment, name in enumerate(names):
+            (tmp_path / name).touch()
+            os.utime(tmp_path / name, (moment, moment))
+        batches = settled_files([tmp_path], 0.01)
+        return (sorted(place.path.name for place in found.videos) for found in batches)
+
+    return watch
+
+
+def test_only_what_is_new_or_has_changed_or_come_back_is_handed_over(watch_of, tmp_path):
+    batches = watch_of("a.ts", "b.ts", "c.ts")
+    assert next(batches) == ["a.ts", "b.ts", "c.ts"]
+    (tmp_path / "d.ts").touch()
+    assert next(batches) == ["d.ts"]
+    (tmp_path / "a.ts").write_bytes(b"written over")
+    assert next(batches) == ["a.ts"]
+    for old, new in ("b.ts", "e.ts"), ("e.ts", "b.ts"):
+        (tmp_path / old).rename(tmp_path / new)
+        assert next(batches) == [new]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "telling", "idle"),
+    [
+        ("11-03-2026_09-00-0{}.ts", "13-03-2026_09-00-00.ts", "14-03-2026_09-00-00.ts"),
+        ("20260302_095{}.ts", "20260302_0960.ts", "20260303_0900.ts"),
+    ],
+    ids=["the day comes first", "the digits are a counter"],
+)
+def test_a_name_brings_back_those_that_it_sheds_light_on(
+    watch_of, tmp_path, earlier, telling, idle
+):
+    names = [earlier.format(number) for number in (7, 8, 9)]
+    batches = watch_of(*names)
+    assert next(batches) == names
+    (tmp_path / telling).touch()
+    assert next(batches) == [*names, telling]
+    (tmp_path / idle).touch()
+    assert next(batches) == [idle]

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from unittest import mock
 
 import cv2
@@ -15,7 +16,7 @@ from indexer.pipeline.parameters import Parameters
 from indexer.run import tasks
 from tests.recordings import ONE_WALK, Walk, pictures, record
 from trackcore.footage.reader import Footage
-from trackcore.store import revisions
+from trackcore.store import locations, revisions, videos
 from trackcore.store.locations import Location
 
 TWO_WALKS = (*ONE_WALK, Walk(7, 11, (0.9, 0.9), (0.1, 0.8)))
@@ -269,6 +270,39 @@ def test_watching_indexes_each_file_that_appears(sqlite_archive, folder):
     assert len(next(reports).indexed) == 1
     record(folder / "b.mp4", seconds=7)
     assert [file.file for file in next(reports).indexed] == [str(folder / "b.mp4")]
+
+
+def test_a_watch_tries_a_passing_failure_again_with_the_next_file(sqlite_archive, folder):
+    record(folder / "a.mp4", seconds=1)
+    reports = sqlite_archive.watch(folder, quiet_seconds=0.01, workers=0)
+    with mock.patch.object(tasks, "probe", side_effect=OSError("the share is away")):
+        assert len(next(reports).failed) == 1
+
+    record(folder / "b.mp4", seconds=2)
+    assert len(next(reports).indexed) == 2
+
+
+def test_one_more_file_reads_and_surveys_only_the_videos_next_to_it(archive, folder):
+    index(archive, file := record(folder / "2026-03-02_09-00-00.mp4", seconds=1))
+    with archive.store.writing() as db:
+        (first,) = videos.every(db)
+        for minutes in range(1, 200):  # Their names run against their times.
+            start = first.started_at - timedelta(minutes=minutes)
+            os.link(file, link := folder / f"{minutes}.mp4")
+            own = replace(first, sha256=link.name, started_at=start, claimed_at=start)
+            locations.save(db, Location.of(link), videos.save(db, own).id)
+    new = record(folder / "2026-03-02_09-01-00.mp4", seconds=2)
+
+    with (
+        mock.patch.object(tasks, "survey_video", wraps=tasks.survey_video) as surveying,
+        mock.patch.object(videos, "Video", wraps=videos.Video) as reading,
+        mock.patch.object(archive, "prepare_search"),
+    ):
+        index(archive, new)
+
+    surveyed = [call.args[0].path for call in surveying.call_args_list]
+    assert surveyed == [new, file, *(folder / f"{minutes}.mp4" for minutes in range(1, 6))]
+    assert reading.call_count < 20
 
 
 def test_progress_reaches_its_total(sqlite_archive, folder):

@@ -175,4 +175,4 @@ def test_a_backlog_holds_up_no_alert_and_a_search_may_be_replaced(sqlite_archive
     with closing(archive.watch(gate, detector=lanes.Red(), workers=0, **options)) as runs:
         assert len(next(runs).failed) == 3
         assert [alert.video for alert in told] == [lanes.name_of(16)] * 2
-        assert (len(next(runs).failed), len(told)) == (5, 2)
+        assert (len(next(runs).failed), len(told)) == (2, 2)

@@ -107,7 +107,7 @@ def test_what_was_removed_stays_out_of_a_watch_until_it_is_indexed_by_name(archi
     next(watching)
     archive.remove(video=1)
     write(file.parent, 8)
-    assert next(watching).removed == 1
+    assert len(next(watching).indexed) == 1
     file.rename(file.with_name("a.ts")).write_bytes(lanes.content(0))
     assert next(watching).removed == 1
     assert [video.name for video in archive.status().videos] == [name_of(8)]
