@@ -59,7 +59,7 @@ def settled_files(
         older.forget_changed()
         began = time.monotonic()
         found = older.discover_others(path for path in paths if path.exists())
-        pause = max(_PAUSE_IN_LISTINGS * (time.monotonic() - began), _SHORTEST_PAUSE_SECONDS)
+        pause = _PAUSE_IN_LISTINGS * (time.monotonic() - began)
         settled = settling.among(found.videos, began)
         held_back = backlog.held_back(settled - handed_over) if backlog else set()
         listed = {
@@ -75,6 +75,7 @@ def settled_files(
             if backlog:
                 backlog.note_run(time.monotonic() - began, was_full=bool(held_back))
         else:
+            pause = max(min(pause, settling.seconds_to_next), _SHORTEST_PAUSE_SECONDS)
             time.sleep(min(pause, quiet_seconds))
         handed_over = set(listed)
         older.add(
@@ -144,11 +145,15 @@ class Settling:
     """Tells finished files from one listing after another.
 
     After the first it goes by this machine's clock alone, since a share's may be far out.
+
+    Attributes:
+        seconds_to_next: from the last listing until one more of its files may have settled.
     """
 
     def __init__(self, quiet_seconds: float) -> None:
         self._quiet_seconds = quiet_seconds
         self._unchanged_since: dict[Location, float] | None = None
+        self.seconds_to_next = math.inf
 
     def among(self, listed: Collection[Location], now: float) -> set[Location]:
         if (known := self._unchanged_since) is None:
@@ -157,9 +162,12 @@ class Settling:
         self._unchanged_since = since = {place: known.get(place, now) for place in listed}
         recent = [place for place in since if now - since[place] < self._quiet_seconds]
         newest = {_series(each.path): each for each in sorted(recent, key=lambda each: each.path)}
+        self.seconds_to_next = math.inf
         for place in recent:
-            is_followed = newest[_series(place.path)] != place
-            if is_followed and now - since[place] >= _QUIET_SHARE_IF_FOLLOWED * self._quiet_seconds:
+            share = 1 if newest[_series(place.path)] == place else _QUIET_SHARE_IF_FOLLOWED
+            if (seconds_left := share * self._quiet_seconds - (now - since[place])) > 0:
+                self.seconds_to_next = min(self.seconds_to_next, seconds_left)
+            else:
                 since[place] = -math.inf
         return {place for place in since if now - since[place] >= self._quiet_seconds}
 

@@ -24,6 +24,7 @@ def test_a_file_settles_when_it_is_quiet_and_sooner_once_its_camera_has_begun_th
 
     assert settling.among([old, first, other], 0) == {old}
     assert settling.among([old, first, other, second], 0.5) == {old}
+    assert settling.seconds_to_next == 0.5
     assert settling.among([old, first, other, second], 1) == {old, first}
     assert settling.among([old, first, other, grown], 2) == {old, first}
     assert settling.among([old, first, other, grown], 6) == {old, first, other}
