@@ -92,7 +92,8 @@ def _stretches(sketch: Floats) -> Floats:
     The last two columns are the weight of its heaviest sample, and how many such it adds up to.
     """
     count = min(-(-len(sketch) // _SAMPLES_PER_STRETCH), _MOST_STRETCHES)
-    edges = np.arange(count + 1) * len(sketch) // count
+    # Those at the ends are the shortest, since that is where a track that turns off is furthest.
+    edges = np.rint(len(sketch) * np.sin(np.linspace(0, np.pi / 2, count + 1)) ** 2).astype(int)
     places, headings = sketch[:, :2] @ [1, 1j] / UNIT, sketch[:, 2:4] @ [1, 1j]
 
     def over_each(operation: np.ufunc, values: Floats) -> Floats:
