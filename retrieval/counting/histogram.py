@@ -1,10 +1,14 @@
 """When the close matches of a query happened."""
 
+from collections.abc import Iterator
+
 from retrieval.counting.bins import TimeBins
 from retrieval.filters.coverage import searched_by
 from retrieval.index.grid import rows_of
+from retrieval.index.spans import Spans
 from retrieval.model.results import Histogram
 from retrieval.search.execution import QueryExecution
+from trackcore.arrays import Ints
 from trackcore.errors import InvalidInputError
 
 MOST_BARS = 120
@@ -31,14 +35,26 @@ def histogram_of(executions: list[QueryExecution]) -> Histogram:
     """Count every close match of a query, in all its cameras, by when it starts."""
     selections = [execution.selection for execution in executions]
     bins = TimeBins.of(selections, most=MOST_BARS)
-    indices = [
-        bins.indices_of(execution.selection, matches.shard, matches.best)
-        for execution in executions
-        for matches in execution.best(0, complete=True)
-    ]
+    indices = [piece for execution in executions for piece in _bins_of_matches(execution, bins)]
     return Histogram(
         **bins.tally(indices),
         dated=bins.dated,
         intervals=bins.intervals(),
         searched=searched_by(selections),
     )
+
+
+def _bins_of_matches(execution: QueryExecution, bins: TimeBins) -> Iterator[Ints]:
+    """A track that lies within one bin counts there, so only the others' matches are worked out."""
+    if execution.counts_tracks:
+        straddling = {}
+        for shard, rows in execution.close_rows().items():
+            first, last = (
+                bins.indices_of(execution.selection, shard, Spans.of(rows, moments, moments))
+                for moments in (shard.starts[rows], shard.ends[rows])
+            )
+            straddling[shard] = rows[first != last]
+            yield first[first == last]
+        execution = execution.among_only(straddling)
+    for matches in execution.best(0, complete=True):
+        yield bins.indices_of(execution.selection, matches.shard, matches.best)

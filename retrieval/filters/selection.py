@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from retrieval.filters import times
-from retrieval.filters.conditions import Condition
+from retrieval.filters.conditions import Condition, Crossed, Visited
 from retrieval.index.grid import Bits, are_set, bits_at, bits_of, rows_of
 from retrieval.index.shard import LiveShard, Shard
 from retrieval.index.spans import Spans
@@ -24,6 +24,11 @@ from retrieval.snapshot.timeline import UNDATED_FROM
 from trackcore.arrays import Flags, Floats, Ints
 from trackcore.errors import ConflictError, NotFoundError, looking_up
 from trackcore.store.checks import StoredCheck
+
+_TRIED_ON = 300
+"""So many tracks tell what share of them meets the conditions."""
+_WORTH_SCREENING = 10 * _TRIED_ON
+_FEW_PASSING = 0.3
 
 
 class Selection:
@@ -132,6 +137,22 @@ class Selection:
         for condition in self.conditions:
             windows = windows.for_rows(self._events(condition, shard, windows).first_of_each().rows)
         return windows
+
+    def share_passing(self, shard: Shard, windows: Spans) -> float:
+        """About what share of these tracks is `passing`."""
+        tried = windows[np.arange(0, len(windows), len(windows) // _TRIED_ON + 1)]
+        return len(self.passing(shard, tried)) / max(len(tried), 1)
+
+    def screened(self, shard: Shard, windows: Spans) -> Spans:
+        """The windows without those that fail at an area or a line, if that is most of them.
+
+        Such a test costs less than comparing a track with a sketch, so it then pays to go first.
+        """
+        quick = copy.copy(self)
+        quick.conditions = [own for own in self.conditions if isinstance(own, Visited | Crossed)]
+        if len(windows) < _WORTH_SCREENING or quick.share_passing(shard, windows) > _FEW_PASSING:
+            return windows
+        return quick.passing(shard, windows)
 
     def matches(self, shard: Shard, windows: Spans, aligned: Spans | None = None) -> Spans:
         """These tracks' matches, each widened to show every condition being met.

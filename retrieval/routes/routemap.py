@@ -11,7 +11,7 @@ from retrieval.routes.clustering import NO_ROUTE
 from retrieval.routes.enn import Enn
 from retrieval.routes.naming import RouteAnnotations
 from retrieval.routes.sample import Sample
-from trackcore.arrays import Floats, Ints
+from trackcore.arrays import Flags, Floats, Ints
 from trackcore.errors import NotFoundError
 from trackcore.maths.kernel import kernel
 
@@ -68,6 +68,10 @@ class RouteMap:
     def of_tracks(self, shard: Shard, rows: Ints) -> Ints:
         """Each track's label: as corrected, else as imported, else its nearest sampled track's."""
         return self._labels_including(shard, rows)[rows]
+
+    def are_known(self, shard: Shard, rows: Ints) -> Flags:
+        """Whether `of_tracks` has each label at hand. It is slow for the others."""
+        return self._labels_including(shard, rows[:0])[rows] != _UNKNOWN
 
     def of_every_track(self, shard: Shard) -> Ints:
         known = self._labels_including(shard, np.empty(0, np.int64))

@@ -12,8 +12,8 @@ from collections.abc import Callable
 import numpy as np
 
 from retrieval.filters.selection import Selection
-from retrieval.index.grid import count_of, rows_of
-from retrieval.index.shard import LiveShard
+from retrieval.index.grid import Bits, count_of, rows_of
+from retrieval.index.shard import LiveShard, Shard
 from retrieval.index.spans import Spans, nth_least
 from retrieval.matching.bounds import passing_near
 from retrieval.search.ranking import Matcher
@@ -26,8 +26,6 @@ _NARROWEST_PREFILTERED = 6
 """Filters that pass fewer than one candidate in this many are searched by a scan."""
 _ENOUGH_PASSING = 0.9
 """If a smaller share of the candidates pass the filters, more are fetched."""
-_TRIED_ON = 300
-"""So many candidates tell what share of them meets the conditions."""
 
 _FIRST_DEVIATION = 0.02
 """How far from the sketch a scan looks at first, in picture diagonals."""
@@ -62,12 +60,34 @@ def prefiltered(
         if not len(rows):
             return None
         windows = selection.windows(shard, selection.among(live, rows))
-        tried = windows[np.arange(0, len(windows), len(windows) // _TRIED_ON + 1)]
-        passing = len(windows) * len(selection.passing(shard, tried)) // max(len(tried), 1)
+        passing = int(len(windows) * selection.share_passing(shard, windows))
         if asked > count or passing >= _ENOUGH_PASSING * len(rows):
             return windows
         asked = count * len(rows) // (passing + 1) + 1
     return None
+
+
+def close_in(live: LiveShard, selection: Selection, matchers: list[Matcher]) -> Ints:
+    """The rows that pass the filters and are close to a sketch at a fixed position.
+
+    Only those are aligned whose lower and upper bounds lie on either side of the threshold.
+    """
+    shard, threshold = live.shard, matchers[0].threshold
+    near = _near_any(matchers, shard, threshold, selection.bitmap(live))
+    windows = selection.screened(shard, selection.likely_windows(shard, rows_of(near)))
+    least = np.min([m.least_ranks(shard, windows.rows, np.inf, threshold) for m in matchers], 0)
+    windows = selection.passing(shard, selection.measured(shard, windows[least <= threshold]))
+    is_close = np.zeros(len(windows), np.bool_)
+    for matcher in matchers:
+        is_close[~is_close] = matcher.are_surely_close(shard, windows[~is_close])
+    for matcher in matchers:
+        is_close[~is_close] = matcher.aligned(shard, windows[~is_close]).values <= threshold
+    return windows.rows[is_close]
+
+
+def _near_any(matchers: list[Matcher], shard: Shard, deviation: float, among: Bits) -> Bits:
+    each = [passing_near(matcher.sketch, shard.grid, deviation, among) for matcher in matchers]
+    return np.bitwise_or.reduce(each)
 
 
 class Rounds:
@@ -110,12 +130,12 @@ class GridRounds(Rounds):
         self,
         live: LiveShard,
         selection: Selection,
-        sketches: list[Floats],
+        matchers: list[Matcher],
         bounds_of: Bounds,
         least_bound: float,
     ) -> None:
         super().__init__(Spans.none(), bounds_of, least_bound)
-        self._shard, self._selection, self._sketches = live.shard, selection, sketches
+        self._shard, self._selection, self._matchers = live.shard, selection, matchers
         self._left, self._drawn_to = selection.bitmap(live), -np.inf
 
     def take(self, goal: float) -> tuple[Spans, float]:
@@ -130,9 +150,9 @@ class GridRounds(Rounds):
     def _draw(self, deviation: float, goal: float) -> None:
         """Take in the tracks that may be within this deviation."""
         shard, left = self._shard, self._left
-        each = [passing_near(sketch, shard.grid, deviation, left) for sketch in self._sketches]
-        near = np.bitwise_or.reduce(each)
+        near = _near_any(self._matchers, shard, deviation, left)
         drawn = self._selection.likely_windows(shard, rows_of(near))
+        drawn = self._selection.screened(shard, drawn)
         bounds = self._bounds_of(drawn.rows, goal).astype(np.float64)
         drawn = drawn.valued(np.maximum(bounds, np.nextafter(self._reached, np.inf)))
         both = Spans.concatenate([self._waiting, drawn])

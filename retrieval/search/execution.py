@@ -16,6 +16,7 @@ import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -28,7 +29,7 @@ from retrieval.index.shard import LiveShard, Shard
 from retrieval.index.spans import Spans, nth_least
 from retrieval.model.query import MOST_MATCHES, Query
 from retrieval.routes.readings import Reading, readings_of
-from retrieval.search.candidates import GridRounds, Rounds, candidate_count, prefiltered
+from retrieval.search.candidates import GridRounds, Rounds, candidate_count, close_in, prefiltered
 from retrieval.search.cues import References, cues_of, fit_of
 from retrieval.search.ranking import Matcher, TopMatches, lowered
 from retrieval.snapshot.camera import CameraSnapshot
@@ -109,15 +110,44 @@ class QueryExecution:
         unmarked = self._best_unmarked(needed, complete=complete)
         return [*self._marked_right(self._right), *map(self._widened, unmarked)]
 
-    def close_rows(self, among: CloseRows | None) -> CloseRows:
-        """Every close match, which may be known to be `among` those of a looser query."""
+    def among_only(self, rows: CloseRows) -> Self:
+        """A copy that leaves out all but these rows of each shard."""
         own = copy.copy(self)
-        if among is not None:
-            own._unmarked = self._unmarked.among_only(among)
-        found = own._marked_right(self._right) + own._best_unmarked(0, complete=True)
+        own.selection, own._unmarked = (
+            s.among_only(rows) for s in (self.selection, self._unmarked)
+        )
+        return own
+
+    @property
+    def counts_tracks(self) -> bool:
+        """Whether `close_rows` has each track once, and need not find the part that matches."""
+        return self._widens_last and not self.query.anywhere
+
+    def close_rows(self, looser: CloseRows | None = None) -> CloseRows:
+        """Every close match.
+
+        Args:
+            looser: the close matches of this query without some of its areas and lines, if known.
+        """
+        live_shards = self.snapshot.live_shards
+        if not self.counts_tracks:
+            own = self.among_only(looser) if looser else self
+            found = own._marked_right(self._right) + own._best_unmarked(0, complete=True)
+            return {live.shard: _close_of(live.shard, found) for live in live_shards}
+
+        def close_unmarked(live: LiveShard) -> Ints:
+            if looser:
+                windows = self.selection.windows(
+                    live.shard, self._unmarked.among(live, looser[live.shard])
+                )
+                return self.selection.passing(live.shard, windows).rows
+            rows = close_in(live, self._unmarked, self.matchers)
+            return rows[fit.is_close] if (fit := fit_of(self._cues, live.shard, rows)) else rows
+
+        marked = self._marked_right(self._right)
         return {
-            live.shard: np.concatenate([each.close for each in found if each.shard is live.shard])
-            for live in self.snapshot.live_shards
+            live.shard: np.sort(np.append(rows, _close_of(live.shard, marked)), kind="stable")
+            for live, rows in _for_each(live_shards, close_unmarked).items()
         }
 
     def of(self, track_id: int) -> list[ShardMatches]:
@@ -265,8 +295,7 @@ class QueryExecution:
     def _rounds(self, live: LiveShard, offer: Spans | None, least_bound: float) -> Rounds:
         bounds_of = partial(self._bounds, live.shard, least_bound)
         if offer is None and self.matchers and not self.query.anywhere:
-            sketches = [matcher.sketch for matcher in self.matchers]
-            return GridRounds(live, self._unmarked, sketches, bounds_of, least_bound)
+            return GridRounds(live, self._unmarked, self.matchers, bounds_of, least_bound)
         if offer is None:
             offer = self._unmarked.likely_windows(live.shard, rows_of(self._unmarked.bitmap(live)))
         return Rounds(offer, bounds_of, least_bound)
@@ -328,6 +357,10 @@ def _for_each(
     large = [live for live in live_shards if live.count >= _WORTH_A_THREAD]
     ahead = dict(zip(large, on_threads(work, large), strict=True))
     return {live: ahead[live] if live in ahead else work(live) for live in live_shards}
+
+
+def _close_of(shard: Shard, found: list[ShardMatches]) -> Ints:
+    return np.concatenate([np.empty(0, np.int64), *(f.close for f in found if f.shard is shard)])
 
 
 def _nth_rank(found: list[ShardMatches], n: int) -> float:

@@ -24,6 +24,7 @@ from retrieval.index.spans import Spans, nth_least
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
 from retrieval.matching.bounds import least_deviations, least_whole_deviations
+from retrieval.matching.diagonal import greatest_deviations
 from retrieval.model.query import Query
 from retrieval.routes.clustering import NO_ROUTE
 from retrieval.routes.readings import Reading
@@ -31,7 +32,7 @@ from retrieval.routes.sketches import SketchEstimate, estimate_route
 from retrieval.search.cues import Fit
 from retrieval.search.feedback import RIGHT_FACTORS, Feedback
 from retrieval.snapshot.camera import CameraSnapshot
-from trackcore.arrays import Floats, Ints
+from trackcore.arrays import Flags, Floats, Ints
 from trackcore.maths.kernel import kernel
 
 if TYPE_CHECKING:
@@ -140,12 +141,22 @@ class Matcher:
         undecided = np.flatnonzero((bounds >= wanted) & (bounds <= goal))
         rows, deviations = rows[undecided], bounds[undecided]
         least, is_far = self._unpenalised(shard, rows, deviations), deviations > self.threshold
-        if goal < np.inf:  # Routes are slow to work out the first time, so few are asked for.
-            far = np.flatnonzero(is_far & (least <= goal))
-            least[far] = self._with_route(shard, rows[far], deviations[far], least[far])
+        far = np.flatnonzero(is_far & (least <= goal))
+        if goal == np.inf:  # These may be many, and routes are slow to work out the first time.
+            far = far[self._routes.are_known(shard, rows[far])]
+        least[far] = self._with_route(shard, rows[far], deviations[far], least[far])
         least = np.maximum(least / _ROUNDING, deviations)
         bounds[undecided] = np.where(is_far, least, np.minimum(least, self.threshold))
         return bounds
+
+    def are_surely_close(self, shard: Shard, windows: Spans) -> Flags:
+        """Flag most of the close tracks and no others, without aligning any."""
+        rows = windows.rows
+        if self._query.anywhere or self._query.extent == "whole":
+            return np.zeros(len(rows), np.bool_)
+        is_unlimited = (windows.starts <= shard.starts[rows]) & (windows.ends > shard.ends[rows])
+        bounds = self.reading.charged(greatest_deviations(self.sketch, shard.resampled, rows))
+        return is_unlimited & (bounds <= self.threshold)
 
     def aligned(self, shard: Shard, windows: Spans) -> Spans:
         """The part of each track that follows the sketch best, valued by its deviation."""

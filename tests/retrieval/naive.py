@@ -40,6 +40,14 @@ def alignment(sketch, track, latest_first, earliest_last):
     return np.sqrt(total / len(sketch) + standstill**2), first, last
 
 
+def diagonal_deviation(sketch, track):
+    """With the samples paired off in step from the one that is nearest the sketch's middle."""
+    middle = len(sketch) // 2
+    shift = np.linalg.norm(track[:, :2] - sketch[middle, :2], axis=1).argmin() - middle
+    paired = np.clip(np.arange(len(sketch)) + shift, 0, len(track) - 1)
+    return np.sqrt(np.mean([ssdm_cost(sketch, track, u, r) for u, r in enumerate(paired)]))
+
+
 def coherence(points, classes, k):
     """ENN's ΣT."""
     apart = np.linalg.norm(points[:, None] - points, axis=2) + np.diag([np.inf] * len(points))

@@ -83,19 +83,25 @@ def lane_numbers(_: Any) -> Any:
     return _TYPE(), lambda *_: _VECTOR([*map(float, range(LANES))])
 
 
-@intrinsic
-def least_of(_: Any, lanes: Any) -> Any:
-    """The least number in any lane."""
+def _folded(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    """An intrinsic that combines all the lanes into one number."""
 
-    def code(_context: Any, builder: Any, _signature: Any, values: list[Any]) -> Any:
-        (least,) = values
-        for distance in (8, 4, 2, 1):
-            picks = ir.VectorType(_INT, LANES)([lane ^ distance for lane in range(LANES)])
-            other = builder.shuffle_vector(least, least, picks)
-            least = builder.select(builder.fcmp_ordered("<", other, least), other, least)
-        return builder.extract_element(least, _INT(0))
+    @intrinsic
+    def apply(_: Any, lanes: Any) -> Any:
+        def code(_context: Any, builder: Any, _signature: Any, values: list[Any]) -> Any:
+            (own,) = values
+            for distance in (8, 4, 2, 1):
+                picks = ir.VectorType(_INT, LANES)([lane ^ distance for lane in range(LANES)])
+                own = combine(builder, builder.shuffle_vector(own, own, picks), own)
+            return builder.extract_element(own, _INT(0))
 
-    return types.float32(lanes), code
+        return types.float32(lanes), code
+
+    return apply
+
+
+least_of = _folded(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+sum_of = _folded(lambda builder, a, b: builder.fadd(a, b))
 
 
 @intrinsic

@@ -3,12 +3,12 @@ import pytest
 
 from retrieval.index.grid import Grid, bits_of, rows_of
 from retrieval.index.paths import resampled_path
-from retrieval.matching import ssdm
+from retrieval.matching import diagonal, ssdm
 from retrieval.matching.anywhere import best_fits
 from retrieval.matching.bounds import least_deviations, least_whole_deviations, passing_near
 from retrieval.routes.readings import as_drawn
 from tests.retrieval import naive
-from tests.retrieval.walks import CORNER, EAST, moved, packed_resampled, walk, wanderers
+from tests.retrieval.walks import CORNER, EAST, bundle, moved, packed_resampled, walk, wanderers
 
 
 def sketch_of(points):
@@ -65,6 +65,42 @@ def test_the_tolerance_is_the_half_width_of_a_corridor(tolerance):
     assert deviation(EAST, inner) <= ssdm.deviation_at(tolerance) < deviation(EAST, outer)
 
 
+@pytest.mark.parametrize("drawn", [sketch_of, clicks_of])
+def test_the_diagonal_agrees_with_the_slow_version(monkeypatch, drawn):
+    monkeypatch.setattr(diagonal, "_least_when_collapsed", lambda _: np.inf)
+    walks = [
+        walk(CORNER),
+        *(points * 0.4 for points in wanderers(20)),
+        np.zeros((1, 2)),
+        walk(CORNER),
+    ]
+    resampled, rows = packed_resampled(walks), np.arange(1, 22)
+    sketch = drawn([(0.05, 0.1), (0.25, 0.1), (0.3, 0.3)])
+
+    slow = [naive.diagonal_deviation(sketch, ssdm.with_headings(resampled[row])) for row in rows]
+
+    assert diagonal.greatest_deviations(sketch, resampled, rows) == pytest.approx(slow, rel=0.005)
+
+
+def test_the_diagonal_shows_most_close_tracks_to_be_so():
+    resampled, rows = packed_resampled(bundle(EAST, 200, spread=0.03)), np.arange(200)
+    sketch, threshold = sketch_of([(0.2, 0.5), (0.9, 0.5)]), ssdm.deviation_at(0.04)
+    close = np.sum(ssdm.align(sketch, resampled, rows).deviations <= threshold)
+
+    assert np.sum(diagonal.greatest_deviations(sketch, resampled, rows) <= threshold) > 0.9 * close
+
+
+@pytest.mark.parametrize("length", np.arange(0.04, 0.5, 0.03))
+def test_the_diagonal_allows_for_the_penalty_on_a_track_much_shorter_than_the_sketch(length):
+    halves = np.linspace(0, length / 2, 40)
+    walks = [walk([(0.5 - half, 0.5), (0.5 + half, 0.5)]) for half in halves]
+    resampled, rows = packed_resampled([walk(CORNER), *walks, walk(CORNER)]), np.arange(1, 41)
+    sketch = sketch_of(walks[-1])
+    deviations = ssdm.align(sketch, resampled, rows).deviations
+
+    assert (diagonal.greatest_deviations(sketch, resampled, rows) >= deviations).all()
+
+
 def scribbles(count, seed):
     """Walks that wobble, double back and stand still, from a single point to a long way."""
     random = np.random.default_rng(seed)
@@ -95,6 +131,7 @@ def test_the_bounds_rule_out_most_tracks_and_none_wrongly(drawn, strokes):
 
         assert sketch[:, 4].mean() == pytest.approx(1)
         assert (least <= deviations).all()
+        assert (diagonal.greatest_deviations(sketch, resampled, rows) >= deviations).all()
         assert (least_whole <= ssdm.align(sketch, resampled, rows, whole).deviations).all()
         for bound in np.sort(deviations)[[0, 10, 300]]:
             near = rows_of(passing_near(sketch, grid, bound, every))
