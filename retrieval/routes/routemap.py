@@ -14,13 +14,13 @@ from retrieval.routes.sample import Sample
 from trackcore.arrays import Flags, Floats, Ints
 from trackcore.errors import NotFoundError
 from trackcore.maths.kernel import kernel
+from trackcore.maths.slices import in_slices
 
 NEIGHBOURS = 3
 """ENN's k."""
 REACH = 0.1
 """A journey that is farther than this from its nearest sampled one is on no route."""
 _UNKNOWN = -2
-_BATCH = 20_000
 
 
 class RouteMap:
@@ -90,9 +90,12 @@ class RouteMap:
         if (known := self._labels_by_shard.get(shard)) is None:
             known = self._labels_by_shard.setdefault(shard, self._given_labels(shard))
         unknown = rows[known[rows] == _UNKNOWN]
-        for start in range(0, len(unknown), _BATCH):
-            batch = unknown[start : start + _BATCH]
-            known[batch] = self._of_nearest(shapes_of(shard.resampled, batch))
+
+        def label(own: slice) -> None:
+            known[unknown[own]] = self._of_nearest(shapes_of(shard.resampled, unknown[own]))
+
+        if len(unknown):
+            in_slices(len(unknown), label)
         return known
 
     def _given_labels(self, shard: Shard) -> Ints:
