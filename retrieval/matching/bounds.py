@@ -22,6 +22,7 @@ from trackcore.maths.lanes import (
     root,
     spread,
     store,
+    sum_of,
     where_less,
 )
 from trackcore.maths.slices import in_slices
@@ -60,25 +61,22 @@ def passing_near(sketch: Floats, grid: Grid, deviation: float, among: Bits) -> B
     return found
 
 
-def least_deviations(sketch: Floats, resampled: Paths, rows: Ints) -> Floats:
+def least_deviations(
+    sketch: Floats, resampled: Paths, rows: Ints, *, whole: bool = False
+) -> Floats:
     """For each track, a deviation that it cannot be under.
 
     The sketch is cut into a few *stretches*, each in a box that lies along it. All the samples of a
-    stretch are charged for the track's sample that is nearest the box in place and heading.
+    stretch are charged for the track's sample that is nearest the box in place and heading. If the
+    track is to match `whole`, each of its samples may be charged for its nearest box instead.
     """
     costs = np.zeros(len(rows), np.float32)
     turning = ssdm.HEADING_WEIGHT * ssdm.firmness(sketch)
-    test = _stretches(sketch), (_isolation(sketch) / UNIT) ** 2, turning**2
+    track_weight = float(sketch[:, 4].min() / sketch[:, 4].max()) * whole
+    test = _stretches(sketch), (_isolation(sketch) / UNIT) ** 2, turning**2, track_weight
     paths = resampled.points, resampled.offsets
     in_slices(len(rows), lambda own: _least_costs(*test, *paths, rows[own], costs[own]))
     return np.maximum(np.sqrt(costs / len(sketch)) * (1 - _ROUNDING) - UNIT, 0)
-
-
-def least_whole_deviations(sketch: Floats, resampled: Paths, rows: Ints) -> Floats:
-    """The same for tracks that are matched whole, from their ends, which pair with the sketch's."""
-    gaps = np.maximum(resampled.end_gaps(rows, sketch) - STEP / 2, 0)
-    gaps *= 1 + ssdm.DENSITY_WEIGHT * (gaps > _isolation(sketch))
-    return np.sqrt(sketch[[0, -1], 4] @ gaps**2 / len(sketch)) * (1 - _ROUNDING)
 
 
 def _isolation(sketch: Floats) -> float:
@@ -119,6 +117,7 @@ def _least_costs(
     stretches: Floats,
     isolated: float,
     turning: float,
+    track_weight: float,
     points: Ints,
     offsets: Ints,
     rows: Ints,
@@ -133,6 +132,7 @@ def _least_costs(
             continue
         for k in range(len(stretches)):
             store(least, k, spread(np.inf))
+        of_track = spread(0)
         for i in range(first, last + 1, LANES):
             (back_x, back_y), (on_x, on_y) = load_points(points, i - 1), load_points(points, i + 1)
             (x, y), at = load_points(points, i), lane_numbers() + (i - first)
@@ -140,6 +140,7 @@ def _least_costs(
             dy = where_less(at, last - first, on_y, y) - where_less(0, at, back_y, y)
             share = 1 / at_least(root(dx * dx + dy * dy), ssdm.SHORTEST_HEADING / UNIT)
             dx, dy, x = dx * share, dy * share, where_less(last - first, at, _NOWHERE, x)
+            nearest = spread(np.inf)
             for k in range(len(stretches)):
                 cos, sin, middle_along, middle_across = _four(stretches, k, 0)
                 half_length, half_width, least_forward, most_sideways = _four(stretches, k, 4)
@@ -151,8 +152,12 @@ def _least_costs(
                 turn = _excess(least_forward - forward, sideways - most_sideways)
                 cost, before = stretches[k, 8] * gap + turning * turn, load(least, k)
                 store(least, k, where_less(cost, before, cost, before))
+                nearest = where_less(cost, nearest, cost, nearest)
+            of_track += where_less(last - first, at, 0, nearest)
         for k in range(len(stretches)):
             out[n] += stretches[k, 9] * least_of(load(least, k))
+        if track_weight:
+            out[n] = max(out[n], track_weight * sum_of(of_track))
 
 
 @kernel

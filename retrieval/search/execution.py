@@ -195,13 +195,15 @@ class QueryExecution:
             return found if is_settled or not self._cues else self._scan(needed, complete=True)
 
         approximate = self._prefilter(needed)
-        if _nth_rank(approximate, needed) == np.inf:  # Too few candidates to fill the page.
+        if (last_rank := _nth_rank(approximate, needed)) == np.inf:  # The page is not full.
             return self._scan(needed, complete=True, earlier=approximate)
         if self._is_convincing(approximate, needed):
             return approximate
         # Only a complete scan may say that nobody went this way. It need not look beyond the
-        # tolerance, since the prefilter's matches fill the rest of the page.
-        close = self._scan(needed, complete=True, worst_rank=self.threshold, earlier=approximate)
+        # tolerance, since the prefilter's matches fill the rest of the page. They do so poorly for
+        # a whole journey that nobody took, since most of them follow the sketch and then go on.
+        worst_rank = last_rank if self.query.extent == "whole" else self.threshold
+        close = self._scan(needed, complete=True, worst_rank=worst_rank, earlier=approximate)
         return [
             replace(exact, best=Spans.concatenate([exact.best, rough.best]).least_of_each())
             for exact, rough in zip(close, approximate, strict=True)

@@ -23,7 +23,7 @@ from retrieval.index.shard import Shard
 from retrieval.index.spans import Spans, nth_least
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
-from retrieval.matching.bounds import least_deviations, least_whole_deviations
+from retrieval.matching.bounds import least_deviations
 from retrieval.matching.diagonal import greatest_deviations
 from retrieval.model.query import Query
 from retrieval.routes.clustering import NO_ROUTE
@@ -132,11 +132,8 @@ class Matcher:
         """
         if self._query.anywhere:
             return best_fits(self.sketch, shard.resampled, rows)[0]
-        bounds = least_deviations(self.sketch, shard.resampled, rows)
-        if self._query.extent == "whole":
-            near = np.flatnonzero(bounds <= goal)
-            by_ends = least_whole_deviations(self.sketch, shard.resampled, rows[near])
-            bounds[near] = np.maximum(bounds[near], by_ends)
+        is_whole = self._query.extent == "whole"
+        bounds = least_deviations(self.sketch, shard.resampled, rows, whole=is_whole)
         bounds = self.reading.charged(bounds).astype(np.float64)
         undecided = np.flatnonzero((bounds >= wanted) & (bounds <= goal))
         rows, deviations = rows[undecided], bounds[undecided]

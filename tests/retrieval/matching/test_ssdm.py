@@ -5,7 +5,7 @@ from retrieval.index.grid import Grid, bits_of, rows_of
 from retrieval.index.paths import resampled_path
 from retrieval.matching import diagonal, ssdm
 from retrieval.matching.anywhere import best_fits
-from retrieval.matching.bounds import least_deviations, least_whole_deviations, passing_near
+from retrieval.matching.bounds import least_deviations, passing_near
 from retrieval.routes.readings import as_drawn
 from tests.retrieval import naive
 from tests.retrieval.walks import CORNER, EAST, bundle, moved, packed_resampled, walk, wanderers
@@ -127,7 +127,7 @@ def test_the_bounds_rule_out_most_tracks_and_none_wrongly(drawn, strokes):
     for sketch in map(drawn, strokes):
         deviations = ssdm.align(sketch, resampled, rows).deviations
         least = least_deviations(sketch, resampled, rows)
-        least_whole = least_whole_deviations(sketch, resampled, rows)
+        least_whole = least_deviations(sketch, resampled, rows, whole=True)
 
         assert sketch[:, 4].mean() == pytest.approx(1)
         assert (least <= deviations).all()

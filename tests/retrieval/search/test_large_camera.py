@@ -63,6 +63,7 @@ def test_the_prefilter_finds_what_the_exact_search_does(crowd):
         {"path": walk(EAST, 12), "area": BOX, "direction": "either"},
         {"path": walk(EAST, 12), "line": [(0.5, 0.3), (0.5, 0.7)], "crossing": "left_to_right"},
         {"path": walk(EAST, 12), "line": [(0.5, 0.7), (0.5, 0.3)], "crossing": "left_to_right"},
+        {"path": [(0.3, 0.5), (0.5, 0.5)], "extent": "whole", "tolerance": 0.01},
         {"path": SKETCHES[6], "line": [(0.1, 0.1), (0.2, 0.3)], "extent": "whole"},
         {"path": ZIGZAG[:4], "tolerance": 0.005, "offset": 1, "wrong": [20_500]},
         {"area": BOX, "dwell_seconds": 4, "offset": 50},
