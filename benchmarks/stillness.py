@@ -25,7 +25,6 @@ from indexer.camera_motion import stabiliser
 from indexer.frames.sampling import with_repeats
 from indexer.pipeline import track
 from indexer.pipeline.join import join
-from indexer.pipeline.parameters import Parameters, TravelParameters
 from indexer.pipeline.settings import Settings
 from indexer.pipeline.stillness import check_before_survey
 from indexer.pipeline.survey import survey
@@ -125,9 +124,15 @@ def planted(view: Pixels, seed: int) -> Iterator[Pixels]:
             yield picture
 
 
-def trajectories(
-    path: Path, *, decode_all: bool, parameters: Parameters = Parameters()
-) -> tuple[list[Trajectory], Floats]:
+def distant(view: Pixels) -> Iterator[Pixels]:
+    """Ten seconds of something small that creeps along the top, where clocks are."""
+    for number in range(10 * FPS):
+        picture, left = view.copy(), view.shape[1] * 2 // 3 + 3 * number // FPS
+        picture[10:28, left : left + 9] = 200
+        yield picture
+
+
+def trajectories(path: Path, *, decode_all: bool) -> tuple[list[Trajectory], Floats]:
     """Those of a short video, with the times of the samples that were not decoded."""
     footage, skipped = Footage.open(path), np.empty(0)
 
@@ -139,32 +144,26 @@ def trajectories(
         skipped = footage.clock.times_of(samples[is_still])
         return with_repeats(footage, samples, is_still, damaged)
 
-    (chunk,), settings = track.plan_chunks(footage), Settings(parameters=parameters)
-    stillness, keys = check_before_survey(footage, (), parameters, lambda: None)
+    (chunk,), settings = track.plan_chunks(footage), Settings()
+    stillness, keys = check_before_survey(footage, (), settings.parameters, lambda: None)
     with mock.patch.object(stabiliser, "with_repeats", noting):
         surveys = [survey(footage, at_hand=keys)]
         found = track.track_chunk(footage, chunk, surveys, settings, stillness=stillness)
     return [each.trajectory for each in join([found])], skipped
 
 
-def is_passed_over(true: Trajectory, skipped: Floats) -> bool:
-    """Whether it moves in samples that were not decoded, by more than a resting box jitters."""
-    path = true[true.seen & np.isin(true.times, skipped)].path
-    return len(path) > 0 and bool(np.ptp(path, axis=0).max() > TravelParameters().least_diagonals)
-
-
-def is_kept(true: Trajectory, found: list[Trajectory]) -> bool:
-    """Whether one track lies on it for nine tenths of its detections."""
+def best_share(true: Trajectory, found: list[Trajectory]) -> float:
+    """The share of its detections on which the best of some other tracks lies."""
     seen = true[true.seen]
-    return any(
+    shares = (
         np.mean(
             (iou(each.at(seen.times).boxes, seen.boxes) > 0.5)
             & (seen.times >= each.times[0])
             & (seen.times <= each.times[-1])
         )
-        >= 0.9
         for each in found
     )
+    return float(max(shares, default=0))
 
 
 def films(data: Path, folder: Path, recorder: Recorder) -> Iterator[Path]:
@@ -174,6 +173,7 @@ def films(data: Path, folder: Path, recorder: Recorder) -> Iterator[Path]:
         folder / f"planted-dark-{recorder}.mp4",
         (cv2.convertScaleAbs(p, alpha=0.35) for p in planted(view, 1)),
     )
+    yield recorder.record(folder / f"distant-{recorder}.mp4", distant(view))
     for name in REAL:
         footage = Footage.open(data / name)
         path, fps = folder / f"{footage.path.stem}-{recorder}.mp4", 1 / footage.clock.frame_seconds
@@ -188,24 +188,24 @@ def with_pauses(footage: Footage, fps: int) -> Iterator[Pixels]:
         yield from [frame.rgb(*size)] * (12 * fps if frame.number in (0, numbers[-1]) else 1)
 
 
+def plain_trajectories(path: Path) -> list[Trajectory]:
+    """With no check for stillness at all, and so with no clock overlooked."""
+    with mock.patch.object(track._ChunkTracker, "_stillness", return_value=None):
+        return trajectories(path, decode_all=True)[0]
+
+
 def losses(data: Path, folder: Path) -> None:
-    """Against decoding every sample. The control does that too, with one threshold changed."""
-    control = Parameters().varied({"background.unchanged_levels": 6})
+    """Against decoding every sample, and against analysing a clock's ticks too."""
     for recorder in LOSS_RECORDERS:
         for path in films(data, folder, recorder):
             found, skipped = trajectories(path, decode_all=False)
-            if len(skipped) == 0:
-                print(f"| {path.stem} | nothing skipped |", flush=True)
-                continue
-            true, varied = (
-                trajectories(path, decode_all=True, parameters=each)[0]
-                for each in (Parameters(), control)
-            )
+            true, plain = trajectories(path, decode_all=True)[0], plain_trajectories(path)
             print(
-                f"| {path.stem} | {len(true)} tracks "
-                f"| {sum(is_passed_over(each, skipped) for each in true)} passed over "
-                f"| {sum(not is_kept(each, found) for each in true)} changed "
-                f"| {sum(not is_kept(each, varied) for each in true)} changed in the control |",
+                f"| {path.stem} | {len(skipped)} samples skipped | {len(true)} tracks "
+                f"| {sum(best_share(each, found) < 0.9 for each in true)} changed "
+                f"| {len(plain)} with no check "
+                f"| {sum(best_share(each, found) == 0 for each in plain)} of those lost "
+                f"| {sum(best_share(each, plain) == 0 for each in found)} gained |",
                 flush=True,
             )
 

@@ -1,15 +1,22 @@
-"""Finding the seconds of burnt-in clocks: small patches of a caption that keep changing."""
+"""Finding the seconds of burnt-in clocks: small patches of a caption that keep changing.
+
+For a few seconds, a distant walker is such a patch too. So one is a clock only if it goes on for
+longer than a walker stays, or if it changes while the packets hold nothing but ticks.
+"""
 
 import math
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
 
 from indexer.frames import planes
 from indexer.frames.morphology import closed, dilated
-from trackcore.arrays import Pixels
+from trackcore.arrays import Flags, Pixels
 from trackcore.camera import Area
 
+LASTING_SECONDS = 30.0
+"""The slowest walker who is tracked has left a cell, and those beside it, by then."""
 _LEAST_TICKS = 3
 _TICK_SHARE = 0.25
 """A clock's last digits change so many times, and so often for each group of pictures."""
@@ -40,53 +47,82 @@ class ClockFinder:
 
     @property
     def has_seen_enough(self) -> bool:
-        """Whether it would have found a clock by now."""
+        """Whether a clock would be among the `candidates` by now."""
         return self._groups > 2 * _LEAST_TICKS
 
-    def note(self, before: Pixels, after: Pixels) -> None:
+    @property
+    def has_seen_ticks(self) -> bool:
+        """Whether something in the captions ticks, even if it is too large to be overlooked."""
+        return any(tally.is_proved.any() for tally in self._tallies)
+
+    def note(self, before: Pixels, after: Pixels, time: float, *, is_tick: bool) -> None:
+        """Take two thumbnails in a row. `is_tick` says that only ticks lie between them."""
         change = planes.split(cv2.absdiff(before, after))[0]
         margin = math.ceil(self._share * len(change))
         change[margin:-margin] = 0
         for tally in self._tallies:
-            tally.add(change)
+            tally.add(change, time, is_tick=is_tick)
 
     def end_group(self) -> None:
         """The thumbnails of one more group of pictures have been noted."""
         self._groups += 1
 
+    def candidates(self) -> tuple[Area, ...]:
+        """The patches that may yet prove to be clocks."""
+        return _first_found(tally.ticking(self._groups) for tally in self._tallies)
+
     def clocks(self) -> tuple[Area, ...]:
-        least = max(_LEAST_TICKS, _TICK_SHARE * self._groups)
-        return next(filter(None, (tally.clocks(least) for tally in self._tallies)), ())
+        return _first_found(each.ticking(self._groups) & each.is_proved for each in self._tallies)
 
 
 class _Tally:
-    """How often each cell has changed by some levels, and how often it or one beside it has."""
+    """How often each cell has changed by some levels, and how often it or one beside it has.
+
+    Attributes:
+        is_proved: the cells by which something has changed as no walker does.
+    """
 
     def __init__(self, levels: float) -> None:
         self._levels = levels
         self._own, self._near = np.zeros((2, 1, 1), np.int32)
+        self._since, self.is_proved = np.full((1, 1), np.inf), np.zeros((1, 1), bool)
 
-    def add(self, change: Pixels) -> None:
-        changed = (change >= self._levels).view(np.uint8)
-        self._own, self._near = self._own + changed, self._near + dilated(changed, 3)
+    def add(self, change: Pixels, time: float, *, is_tick: bool) -> None:
+        changed = change >= self._levels
+        is_near = dilated(changed.view(np.uint8), 3).view(bool)
+        self._own, self._near = self._own + changed, self._near + is_near
+        self._since = np.where(is_near, np.minimum(self._since, time), self._since)
+        has_lasted = time - self._since >= LASTING_SECONDS
+        self.is_proved = self.is_proved | (is_near & (has_lasted | is_tick))
 
-    def clocks(self, least_ticks: float) -> tuple[Area, ...]:
-        ticks = (self._near >= least_ticks) & (self._own >= _OWN_SHARE * self._near)
-        boxes = cv2.connectedComponentsWithStats(closed(ticks.view(np.uint8), 3))[2][1:, :4]
-        rows, columns = ticks.shape
-        largest = _LARGEST_DIGITS_DIAGONALS * math.hypot(rows, columns)
-        if len(boxes) > _MOST_CLOCKS or (np.hypot(*boxes[:, 2:].T) > largest).any():
-            return ()
-        # The tens, to the left, change too seldom to stand out.
-        return tuple(
-            _rectangle(
-                (x - width - 1) / columns,
-                (y - 1) / rows,
-                (x + width + 1) / columns,
-                (y + height + 1) / rows,
-            )
-            for x, y, width, height in boxes.tolist()
+    def ticking(self, groups: int) -> Flags:
+        is_frequent = self._near >= max(_LEAST_TICKS, _TICK_SHARE * groups)
+        return is_frequent & (self._own >= _OWN_SHARE * self._near)
+
+
+def _first_found(choices: Iterable[Flags]) -> tuple[Area, ...]:
+    return next(filter(None, map(_digits_among, choices)), ())
+
+
+def _digits_among(cells: Flags) -> tuple[Area, ...]:
+    """The small patches, unless there are too many. A larger one is still watched."""
+    boxes = cv2.connectedComponentsWithStats(closed(cells.view(np.uint8), 3))[2][1:, :4]
+    rows, columns = cells.shape
+    boxes = boxes[
+        np.hypot(*boxes[:, 2:].T) <= _LARGEST_DIGITS_DIAGONALS * math.hypot(rows, columns)
+    ]
+    if len(boxes) > _MOST_CLOCKS:
+        return ()
+    # The tens, to the left, change too seldom to stand out.
+    return tuple(
+        _rectangle(
+            (x - width - 1) / columns,
+            (y - 1) / rows,
+            (x + width + 1) / columns,
+            (y + height + 1) / rows,
         )
+        for x, y, width, height in boxes.tolist()
+    )
 
 
 def _rectangle(left: float, top: float, right: float, bottom: float) -> Area:

@@ -12,11 +12,15 @@ from trackcore.arrays import Flags, Ints
 from trackcore.footage.packets import HIDDEN
 from trackcore.footage.reader import Footage
 
-_HEADER_BYTES = 32
+_HEADER_BYTES = 64
 _PIXELS_A_SKIPPED_BYTE = 25_000
-"""With the headers, this bounds an empty packet: 115 bytes at 1080p, where x264 writes 69."""
+"""With the headers, this bounds an empty packet: 147 bytes at 1080p, where x264 writes 69."""
 _HEADER_JITTER_BYTES = 4
 """A slice header's length varies with its quantiser."""
+_SHORT_HEADER_SHARE = 0.15
+"""So many empty packets may be shorter than the usual, as those just after a key frame are."""
+_REFINING_SECONDS = 0.3
+"""For so long, an encoder goes on sharpening a key frame."""
 _PIXELS_A_DECODED_BYTE = 300
 """Copying so many skipped pixels takes as long as decoding a byte."""
 _TICK_SECONDS = 0.13
@@ -35,6 +39,14 @@ def changing_frames(footage: Footage) -> tuple[Flags, Flags]:
     is_coded = ~is_key & (sizes > _empty_bytes(sizes, footage.width * footage.height))
     is_tick = _ticks(sizes, is_coded, footage)
     return is_key | (is_coded & ~is_tick), is_tick
+
+
+def in_empty_groups(footage: Footage, is_fresh: Flags) -> Flags:
+    """For each frame, whether its group of pictures holds only its key frame, and ticks."""
+    keys, times = key_frames(footage), footage.clock.knot_times
+    groups = keys.searchsorted(np.arange(len(times)), "right") - 1
+    is_late = times - times[keys[groups]] > _REFINING_SECONDS
+    return np.bincount(groups, is_fresh & is_late)[groups] == 0
 
 
 def frames_to_check(footage: Footage, samples: Ints, is_fresh: Flags, most_unseen: int) -> Ints:
@@ -74,10 +86,11 @@ def frames_to_check(footage: Footage, samples: Ints, is_fresh: Flags, most_unsee
 
 def _empty_bytes(sizes: Ints, pixels: int) -> int:
     """The largest packet that holds nothing; 0 if all may hold something."""
-    least = int(sizes.min())
-    if least > _HEADER_BYTES + pixels / _PIXELS_A_SKIPPED_BYTE:
+    small = sizes[sizes <= _HEADER_BYTES + pixels / _PIXELS_A_SKIPPED_BYTE]
+    if len(small) == 0:
         return 0
-    return int(np.bincount(sizes[sizes <= least + _HEADER_JITTER_BYTES]).argmax()) + 1
+    least = np.quantile(small, _SHORT_HEADER_SHARE)
+    return int(np.bincount(small[small <= least + _HEADER_JITTER_BYTES]).argmax()) + 1
 
 
 def _ticks(sizes: Ints, is_coded: Flags, footage: Footage) -> Flags:

@@ -19,8 +19,8 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.background.blocks import Exposure, change_between, watched_cells
-from indexer.frames.clocks import ClockFinder
-from indexer.frames.fresh_frames import changing_frames, frames_to_check
+from indexer.frames.clocks import LASTING_SECONDS, ClockFinder
+from indexer.frames.fresh_frames import changing_frames, frames_to_check, in_empty_groups
 from indexer.frames.sampling import key_frames, sample_frames
 from indexer.pipeline.parameters import Parameters
 from trackcore.arrays import Flags, Ints, Pixels
@@ -73,9 +73,11 @@ def find_stillness(
     is_fresh, is_tick = changing_frames(footage)
     checked = frames_to_check(footage, samples, is_fresh, params.travel.least_detections - 1)
     checked = np.union1d(checked, _showing_clocks(footage, samples, is_tick))
-    check = _Check(footage, ignored_areas, params, on_frame)
+    check = _Check(
+        footage, is_tick, in_empty_groups(footage, is_fresh), ignored_areas, params, on_frame
+    )
     check.read(checked, roughly=roughly)
-    for first, last in check.alike_spans(checked, samples[-1], is_tick):
+    for first, last in check.alike_spans(checked, samples[-1]):
         # The first sample in the span has to be decoded, for the others to repeat it.
         is_still[samples.searchsorted(first) + 1 : samples.searchsorted(last, "right")] = True
     # What has to be decoded on the way to a change is better analysed too.
@@ -125,21 +127,27 @@ class _Check:
     def __init__(
         self,
         footage: Footage,
+        is_tick: Flags,
+        is_in_empty_group: Flags,
         ignored_areas: Sequence[Area],
         params: Parameters,
         on_frame: Callable[[Frame], None],
     ) -> None:
         self._footage, self._on_frame = footage, on_frame
+        self._is_tick, self._is_in_empty_group = is_tick, is_in_empty_group
         self._exposure = Exposure(params.background)
         self._levels = _STRICTNESS * params.background.unchanged_levels
         self._size = footage.fitted(params.sampling.analysed_pixels)
         self._watched_beside = cache(partial(watched_cells, self._size, ignored_areas))
         self._finder = ClockFinder(params.visibility.caption_share, self._levels)
         self.clocks = self._finder.clocks
+        # Where no clock could be proved, there is no use in waiting for one.
+        may_prove = footage.clock.seconds > LASTING_SECONDS or (is_tick & is_in_empty_group).any()
+        self._middle = self._watched_beside(self._finder.captions if may_prove else ())
         self._thumbnails: dict[int, Pixels] = {}
         self._damaged: set[int] = set()
         self._reference: Pixels | None = None
-        self._last: Pixels
+        self._last = 0
 
     def read(self, numbers: Ints, *, roughly: bool) -> None:
         """Decode these frames, but few where it is busy, and roughly until that seems to show."""
@@ -158,16 +166,15 @@ class _Check:
                 paused_until = time + min(2 * (time - busy_since), _LONGEST_PAUSE_SECONDS)
         return None
 
-    def alike_spans(self, checked: Ints, end: int, is_tick: Flags) -> Iterator[tuple[int, int]]:
+    def alike_spans(self, checked: Ints, end: int) -> Iterator[tuple[int, int]]:
         """The first and last of each run of checked frames that are all like the first.
 
         Args:
             end: the last sample. No picture is fresh between the last checked frame and that.
         """
-        clocks, thumbnails = self.clocks(), self._thumbnails
-        watched = self._watched_beside(clocks)
+        thumbnails, watched = self._thumbnails, self._watched_beside(self.clocks())
         # Without a clock in sight, what comes once a second may be an object.
-        is_doubtful = is_tick & (not clocks)
+        is_doubtful = self._is_tick & (not self._finder.has_seen_ticks)
         is_doubtful[list(self._damaged)] = True
         first = int(checked[0])
         for before, number in itertools.pairwise(checked.tolist()):
@@ -183,18 +190,25 @@ class _Check:
 
     def _change_in(self, frames: Iterator[Frame]) -> float:
         """How far a group of pictures departs from the reference. It is left once that is clear."""
-        thumbnail, middle = None, self._watched_beside(self._finder.captions)
+        thumbnail = None
         for frame in frames:
             self._on_frame(frame)
             thumbnail = self._exposure.moment(frame, self._size).thumbnail
             self._thumbnails[frame.number] = thumbnail
             if self._reference is None:
-                self._reference = self._last = thumbnail
-            if (change := change_between(self._reference, thumbnail, middle)) >= self._levels:
+                self._reference, self._last = thumbnail, frame.number
+            if (change := change_between(self._reference, thumbnail, self._middle)) >= self._levels:
                 return change
-            self._finder.note(self._last, thumbnail)
-            self._last = thumbnail
+            before, is_tick = self._thumbnails[self._last], self._only_ticks_until(frame.number)
+            self._finder.note(before, thumbnail, frame.time, is_tick=is_tick)
+            self._last = frame.number
         self._finder.end_group()
         if thumbnail is None or self._reference is None or not self._finder.has_seen_enough:
             return 0.0
-        return change_between(self._reference, thumbnail, self._watched_beside(self.clocks()))
+        watched = self._watched_beside(self._finder.candidates())
+        return change_between(self._reference, thumbnail, watched)
+
+    def _only_ticks_until(self, number: int) -> bool:
+        """Whether the packets since the last checked frame hold a tick, and nothing else."""
+        has_tick = self._is_tick[self._last + 1 : number + 1].any()
+        return bool(has_tick and self._is_in_empty_group[self._last : number].all())

@@ -13,6 +13,7 @@ import pytest
 from benchmarks.recorder_footage import FPS, Recorder
 from benchmarks.stillness import trajectories
 from indexer.frames.fresh_frames import changing_frames, frames_to_check
+from indexer.frames.ignored_areas import outside
 from indexer.frames.sampling import sample_frames, with_repeats
 from indexer.pipeline.parameters import Parameters
 from indexer.pipeline.stillness import check_before_survey, find_stillness
@@ -34,11 +35,11 @@ def pictures(seconds, draw=lambda picture, time: None):
         yield picture
 
 
-def speck(start, end, levels, pixels_a_second):
+def speck(start, end, levels, pixels_a_second, top=200):
     def draw(picture, time):
         if start <= time <= end:
             left = 200 + int((time - start) * pixels_a_second)
-            picture[200:212, left : left + 8] -= levels
+            picture[top : top + 12, left : left + 8] -= levels
 
     return draw
 
@@ -53,7 +54,8 @@ def still_times(path, areas=()):
 
 @pytest.mark.parametrize("recorder", RECORDERS, ids=str)
 def test_only_what_comes_and_goes_between_key_frames_is_decoded(tmp_path, recorder):
-    path = recorder.record(tmp_path / "a.mp4", pictures(10, speck(4.5, 5.3, 20, 30)))
+    seconds = 40 if recorder.noise_levels else 10  # In noise, only time proves a clock.
+    path = recorder.record(tmp_path / "a.mp4", pictures(seconds, speck(4.5, 5.3, 20, 30)))
     times, is_still = still_times(path)
     assert not is_still[(times > 4.5) & (times < 5.5)].any()
     assert is_still[times > 8.5].all()
@@ -65,10 +67,27 @@ def test_what_creeps_is_decoded_each_time_that_it_has_moved(tmp_path):
     assert np.diff(times[~is_still], append=8).max() < 1.1
 
 
+@pytest.mark.parametrize("recorder", [QUIET, SLOW(NOISY)], ids=str)
+def test_a_distant_walker_beside_the_caption_is_no_clock(tmp_path, recorder):
+    path = recorder.record(tmp_path / "a.mp4", pictures(10, speck(0, 10, 60, 2, top=15)))
+    stillness, _ = check_before_survey(Footage.open(path), (), Parameters(), lambda: None)
+    assert outside(np.array([(214 / 640, 21 / 384)]), stillness.clocks).all()
+    assert stillness.is_still.mean() < 0.3
+
+
 def test_an_ignored_area_does_not_keep_footage_busy(tmp_path):
     path = QUIET.record(tmp_path / "a.mp4", pictures(6, speck(0, 6, 60, 10)))
     assert not still_times(path)[1].any()
-    assert still_times(path, [((0.2, 0.4), (0.7, 0.4), (0.7, 0.7), (0.2, 0.7))])[1].mean() > 0.9
+    assert still_times(path, [((0, 0), (0.7, 0), (0.7, 0.7), (0, 0.7))])[1].mean() > 0.9
+
+
+def test_a_clock_that_is_too_large_to_overlook_can_be_ignored(tmp_path):
+    def large_clock(picture, time):
+        cv2.putText(picture, str(int(time + 1 / 3)), (400, 44), 0, 2, (255, 255, 255), 5)
+
+    path = QUIET.record(tmp_path / "a.mp4", pictures(10, large_clock))
+    assert still_times(path)[1].mean() < 0.5
+    assert still_times(path, [((0.5, 0), (0.8, 0), (0.8, 0.2), (0.5, 0.2))])[1].mean() > 0.9
 
 
 def test_a_damaged_frame_is_left_for_the_reader_to_report(tmp_path):
@@ -145,6 +164,12 @@ def test_steady_packets_prove_nothing_unless_they_are_empty(size):
         100,
         150,
     ]
+
+
+def test_the_shorter_packets_after_a_key_frame_do_not_make_the_usual_ones_fresh():
+    sizes = np.full(200, 47)
+    sizes[1::50] = sizes[2::50] = 36
+    assert changing_frames(stream(sizes))[0].sum() == 4
 
 
 def test_only_brief_changes_of_the_usual_size_once_a_second_are_ticks():
