@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from sqlalchemy import Connection
 
+from indexer.commit.confirming import confirm_between
 from trackcore.arrays import Floats
 from trackcore.boxes import diagonal_scale
 from trackcore.camera import Camera
@@ -41,9 +42,14 @@ _PAUSE = timedelta(seconds=_PARAMS.longest_pause_seconds)
 
 def link(db: Connection, camera: Camera, video: Video) -> None:
     """Join a video's tracks with those of the camera's videos that touch it in time."""
-    for other in [] if video.imported else _touching(db, camera.id, video):
-        _link_pair(db, camera, *sorted([video, other], key=lambda v: (v.started_at, v.id)))
-    correcting.enforce(db, video.id)
+    due = {video.id: video}
+    while due:  # A tentative track that is confirmed may run on into one more video.
+        _, video = due.popitem()
+        for other in [] if video.imported else _touching(db, camera.id, video):
+            earlier, later = sorted([video, other], key=lambda v: (v.started_at, v.id))
+            offset = _link_pair(db, camera, earlier, later)
+            due |= {each.id: each for each in confirm_between(db, camera, earlier, later, offset)}
+        correcting.enforce(db, video.id)
 
 
 def relink(db: Connection, camera: Camera, before: Video, after: Video) -> None:
@@ -85,7 +91,8 @@ def _touching(db: Connection, camera_id: int, video: Video) -> list[Video]:
     return [other for other in near if other.id != video.id and not other.imported]
 
 
-def _link_pair(db: Connection, camera: Camera, earlier: Video, later: Video) -> None:
+def _link_pair(db: Connection, camera: Camera, earlier: Video, later: Video) -> float:
+    """Returns the later one's start in the earlier one's time, as their tracks show it."""
     assert earlier.started_at is not None
     assert later.started_at is not None
     nominal = (later.started_at - earlier.started_at).total_seconds()
@@ -93,7 +100,7 @@ def _link_pair(db: Connection, camera: Camera, earlier: Video, later: Video) -> 
     firsts = _alive(db, earlier, nominal - _PAUSE.total_seconds(), earlier.seconds)
     seconds = _alive(db, later, 0, shared_until + _PAUSE.total_seconds())
     if not (firsts and seconds):
-        return
+        return nominal
     offset, pairs = pair_up(
         [track.segment_in(earlier.id).trajectory for track in firsts],
         [track.segment_in(later.id).trajectory for track in seconds],
@@ -108,6 +115,7 @@ def _link_pair(db: Connection, camera: Camera, earlier: Video, later: Video) -> 
                 - second.segment_in(later.id).offset_seconds
             )
             tracks.merge(db, camera, first, second, between_clocks)
+    return offset
 
 
 def _alive(db: Connection, video: Video, start: float, end: float) -> list[Track]:

@@ -1,5 +1,6 @@
 """Bringing a video's paths from its own canvas onto its camera's picture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
@@ -96,6 +97,7 @@ class TrackedVideo:
 
     view: View
     tracks: list[NewTrack]
+    tentative: list[NewTrack]
     damaged_frames: int
     blind_spans: tuple[BlindSpan, ...] = ()
 
@@ -134,6 +136,16 @@ class Placement:
         touches = ((moved.boxes[:, 2:] > 0) & (moved.boxes[:, :2] < 1)).all(axis=1)
         ends = np.flatnonzero(np.diff(touches, prepend=False, append=False)).reshape(-1, 2)
         return [moved[start:end] for start, end in ends if moved.seen[start:end].sum() > 1]
+
+    def tentative_on_picture(self, tentative: Iterable[NewTrack]) -> list[NewTrack]:
+        """None on a panorama, where they might lie in an area that is to be ignored."""
+        if self.camera.is_panorama:
+            return []
+        return [
+            replace(track, trajectory=part)
+            for track in tentative
+            for part in self.parts_on_picture(track.trajectory)
+        ]
 
     def warning(self) -> str | None:
         if self.share >= _FULL_SHARE:

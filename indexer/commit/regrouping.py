@@ -29,6 +29,7 @@ from trackcore.store import (
     correcting,
     locations,
     poses,
+    tentative,
     tracks,
     trainings,
     videos,
@@ -116,6 +117,8 @@ def _move(db: Connection, video: Video, old: Camera, placement: Placement) -> No
     with nullcontext() if video.imported else correcting.keeping_joins(db, video.id):
         poses.save(db, video.id, placement.poses)
         tracks.move(db, video.id, camera, parts)
+    waiting = tentative.of_video(db, video.id).values()
+    tentative.replace(db, video.id, placement.tentative_on_picture(waiting))
     anchors.move(db, video.sha256, placement.moved)
     date_and_link(db, camera, moved)
     if camera.id not in cameras.with_pictures(db):

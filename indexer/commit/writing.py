@@ -13,7 +13,7 @@ from indexer.commit.placement import Placement, TrackedVideo
 from indexer.plan.planner import Entry
 from trackcore.camera import Camera
 from trackcore.errors import ConflictError
-from trackcore.store import cameras, correcting, poses, scans, videos
+from trackcore.store import cameras, correcting, poses, scans, tentative, videos
 from trackcore.store.retiming import retime_anchors
 from trackcore.video import State, Video, blind_warning
 
@@ -59,6 +59,7 @@ def store_tracks(db: Connection, entry: Entry, tracked: TrackedVideo) -> Committ
     poses.save(db, video.id, placement.poses)
     displaced = record_locations(db, [(copy, video.id) for copy in entry.copies])
     correcting.replace_tracks(db, camera, video.id, placed_tracks(tracked, placement))
+    tentative.replace(db, video.id, placement.tentative_on_picture(tracked.tentative))
     video = date_and_link(db, camera, videos.get(db, video.id))
     if before and before.camera_id:
         former = cameras.get(db, before.camera_id)

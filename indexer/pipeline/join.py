@@ -11,7 +11,7 @@ from indexer.frames.parameters import VisibilityParameters
 from indexer.frames.visibility import has_detail, lasting
 from indexer.pipeline.parameters import ChunkParameters, Parameters
 from indexer.pipeline.track import Chunk, ChunkTracks
-from indexer.pipeline.travel import travels
+from indexer.pipeline.travel import may_go_on, travels
 from indexer.track.assignment import best_pairs
 from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.arrays import Flags, Pixels
@@ -52,14 +52,23 @@ def join(chunks: Sequence[ChunkTracks], params: Parameters = Parameters()) -> li
     Args:
         chunks: all the video's chunks, in order.
     """
-    aspect, seconds = chunks[0].aspect, chunks[-1].chunk.end
+    return join_with_tentative(chunks, params)[0]
+
+
+def join_with_tentative(
+    chunks: Sequence[ChunkTracks], params: Parameters
+) -> tuple[list[VideoTrack], list[VideoTrack]]:
+    """`join`, and the tracks that get nowhere but may go on in the file before or after."""
+    aspect, seconds, tentative = chunks[0].aspect, chunks[-1].chunk.end, list[VideoTrack]()
 
     def travelling(tracks: list[VideoTrack]) -> list[VideoTrack]:
-        return [
-            t
-            for t in tracks
-            if travels(t.trajectory, aspect, seconds, params.travel, has_class=t.has_class)
-        ]
+        kept = []
+        for each in tracks:
+            if travels(each.trajectory, aspect, seconds, params.travel, has_class=each.has_class):
+                kept.append(each)
+            elif may_go_on(each.trajectory, seconds, params.travel):
+                tentative.append(each)
+        return kept
 
     ended, live, previous_end = list[VideoTrack](), list[VideoTrack](), 0.0
     for each in chunks:
@@ -70,7 +79,8 @@ def join(chunks: Sequence[ChunkTracks], params: Parameters = Parameters()) -> li
         live = _stitched(live, new, Chunk(start, previous_end), params.chunks)
         previous_end = each.chunk.end
     tracks = sorted(ended + travelling(live), key=lambda track: track.trajectory.times[0])
-    return _resumed(tracks, [each.chunk.start for each in chunks[1:]], aspect, params.chunks)
+    seams = [each.chunk.start for each in chunks[1:]]
+    return _resumed(tracks, seams, aspect, params.chunks), tentative
 
 
 def camera_path_of(chunks: Sequence[ChunkTracks], params: ChunkParameters) -> CameraPath:

@@ -79,6 +79,8 @@ class TravelParameters:
     """A twig's way is longer than so many times its extent; a U-turn's is only twice as long."""
     cut_short_seconds: float = 0.3
     """A track this near to the video's start or end may go on in another file."""
+    in_view_seconds: float = 1.0
+    """One that gets nowhere is kept as tentative if it is seen this near to the start or end."""
     cut_short_share: float = 0.7
     """It then needs only this share of `sure_diagonals`."""
     straight_share: float = 0.75

@@ -55,6 +55,20 @@ def travels(
     )
 
 
+def may_go_on(trajectory: Trajectory, video_seconds: float, params: TravelParameters) -> bool:
+    """Whether one that gets nowhere is seen steadily enough to be part of another file's track."""
+    rows = np.flatnonzero(trajectory.seen)
+    return bool(
+        len(rows) >= params.least_detections
+        and len(rows) >= params.least_seen_share * np.ptp(rows)
+        and any(is_in_view_at(trajectory, time, params) for time in (0, video_seconds))
+    )
+
+
+def is_in_view_at(trajectory: Trajectory, time: float, params: TravelParameters) -> bool:
+    return bool((np.abs(trajectory.times[trajectory.seen] - time) < params.in_view_seconds).any())
+
+
 def outside_ignored_areas(
     trajectory: Trajectory,
     areas: Sequence[Area],

@@ -10,7 +10,7 @@ from indexer.commit.placement import TrackedVideo, View
 from indexer.detect.protocol import Survey
 from indexer.frames import planes
 from indexer.frames.view_signature import VIEW_SIZE, view_signature
-from indexer.pipeline.join import blind_spans_of, camera_path_of, join
+from indexer.pipeline.join import blind_spans_of, camera_path_of, join_with_tentative
 from indexer.pipeline.parameters import Parameters
 from indexer.pipeline.stillness import Stillness, check_before_survey
 from indexer.pipeline.survey import survey
@@ -100,14 +100,18 @@ def join_video(
     with_picture: bool,
     on_progress: OnProgress,
 ) -> TrackedVideo:
-    tracks = [NewTrack(t.trajectory, appearance=t.appearance) for t in join(chunks, params)]
+    tracks, tentative = (
+        [NewTrack(track.trajectory, appearance=track.appearance) for track in each]
+        for each in join_with_tentative(chunks, params)
+    )
     on_progress(0.5)
     path, luma = camera_path_of(chunks, params.chunks), planes.split(video.survey.background)[0]
     view = View(video.footage, path, luma, params)
     if with_picture or not path.is_plain:
         view = replace(view, ready_jpeg=view.jpeg)
     blind_spans = blind_spans_of(chunks, luma, bool(tracks), params.visibility)
-    return TrackedVideo(view, tracks, sum(chunk.damaged_frames for chunk in chunks), blind_spans)
+    damaged_frames = sum(chunk.damaged_frames for chunk in chunks)
+    return TrackedVideo(view, tracks, tentative, damaged_frames, blind_spans)
 
 
 def _at_rate(footage: Footage, fps: float | None) -> Footage:

@@ -10,6 +10,8 @@
   stands in for a video.
 - A *track* has a class, features, a *look*, and a *segment* for each video that it crosses.
   `points` has the bytes of a segment.
+- A *tentative* track gets nowhere within its video, but is in view at its start or end. It waits
+  apart from the others, for the video beside it to show that it is part of a track.
 - A track's *ids* belong to its segments, so they last when tracks are joined or come apart
   (`aliases`). When tracks are replaced, `trackcore.correspondence` finds each object again. An id
   is never used again. A track's *serial* is new each time that it is written.

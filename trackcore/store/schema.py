@@ -26,7 +26,7 @@ from sqlalchemy import (
     select,
 )
 
-SCHEMA_VERSION = "0024"
+SCHEMA_VERSION = "0025"
 VERSION_TABLE = "alembic_version"
 LARGEST_ID = 2**63 - 1
 BATCH_ROWS = 5000
@@ -208,6 +208,24 @@ tracks = Table(
     Column("features", LargeBinary),
     Column("look", LargeBinary),
     Index("ix_tracks_camera_id", "camera_id", "serial"),
+)
+
+tentative_tracks = Table(
+    "tentative_tracks",
+    metadata,
+    Column(
+        "video_id",
+        Id,
+        ForeignKey("videos.id", ondelete="CASCADE"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    required("points", LargeBinary),
+    Column("class_name", Text),
+    Column("colours", Text),
+    Column("features", LargeBinary),
+    Column("look", LargeBinary),
 )
 
 segments = Table(

@@ -102,9 +102,8 @@ def remove(db: Connection, video_id: int) -> None:
     for_anchors = with_ids(db, sorted({*named} & {*ids_in_video(db, video_id)}))
     shared = {track.id: track for track in _shared(db, video_id)}
     _rewrite(db, [*(shared | for_anchors).values()], lambda track: _without(track, video_id))
-    _delete(
-        db, _CROSSES_VIDEO, video=video_id
-    )  # The rest, which may be millions, need not be read.
+    # The rest, which may be millions, need not be read.
+    _delete(db, _CROSSES_VIDEO, video=video_id)
 
 
 def merge(db: Connection, camera: Camera, first: Track, second: Track, offset: float) -> Track:
@@ -230,6 +229,24 @@ def trajectories_by_id(db: Connection, video_id: int) -> dict[int, Trajectory]:
     return {each: trajectory for ids, trajectory in parts for each in ids}
 
 
+def appearance_columns(appearance: Appearance) -> dict[str, Any]:
+    return {
+        "class_name": appearance.class_name,
+        "colours": " ".join(appearance.colours) or None,
+        "features": appearance.features,
+        "look": appearance.look,
+    }
+
+
+def appearance_of(
+    class_name: str | None, colours: str | None, features: bytes | None, look: bytes | None
+) -> Appearance:
+    """The inverse of `appearance_columns`."""
+    if not (class_name or colours or features or look):
+        return UNKNOWN
+    return Appearance(class_name, tuple((colours or "").split()), features, look)
+
+
 def _parts_in(
     db: Connection, chosen: list[Track], video_id: int
 ) -> list[tuple[list[int], Trajectory]]:
@@ -251,12 +268,11 @@ def _shared(db: Connection, video_id: int) -> list[Track]:
 def _read(db: Connection, chosen: Executable, **values: object) -> Iterator[Track]:
     rows = db.execute(chosen, values)
     for columns, own in itertools.groupby(rows, lambda row: row[:9]):
-        track_id, serial, camera_id, source_id, route, class_name, colours, *packed = columns
+        track_id, serial, camera_id, source_id, route, *appearance = columns
         parts = tuple(Segment(row[9], row[10], points.unpack(row[11])) for row in own)
-        appearance = UNKNOWN
-        if class_name or colours or any(packed):
-            appearance = Appearance(class_name, tuple((colours or "").split()), *packed)
-        yield Track(track_id, camera_id, parts, source_id, route, appearance, serial)
+        yield Track(
+            track_id, camera_id, parts, source_id, route, appearance_of(*appearance), serial
+        )
 
 
 def _found(
@@ -359,7 +375,7 @@ def _insert(db: Connection, batch: list[Track]) -> None:
 
 
 def _columns(track: Track) -> dict[str, Any]:
-    times, appearance = track.trajectory.times, track.appearance
+    times = track.trajectory.times
     return {
         "id": track.id,
         "serial": track.serial,
@@ -368,10 +384,7 @@ def _columns(track: Track) -> dict[str, Any]:
         "route": track.route,
         "start_seconds": float(times[0]),
         "end_seconds": float(times[-1]),
-        "class_name": appearance.class_name,
-        "colours": " ".join(appearance.colours) or None,
-        "features": appearance.features,
-        "look": appearance.look,
+        **appearance_columns(track.appearance),
     }
 
 
