@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -73,6 +74,14 @@ def neighbourhood(videos: Sequence[_Video], at: int, count: int) -> list[_Video]
     first = max(min(at - count // 2, len(videos) - count - 1), 0)
     around = range(first, min(first + count + 1, len(videos)))
     return [videos[other] for other in sorted(around, key=lambda other: abs(other - at))]
+
+
+def anywhere_in_motion(own: Survey) -> Survey:
+    """For a video whose neighbours are only seconds away, so that what they lack has just come.
+
+    Someone who stands quite still throughout it is then in the foreground, as in one long video.
+    """
+    return replace(own, motion_mask=np.ones_like(own.motion_mask))
 
 
 def follow_camera(footage: Footage, params: Parameters = Parameters()) -> tuple[Survey, CameraPath]:

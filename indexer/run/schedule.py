@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from indexer.commit.placement import TrackedVideo
 from indexer.detect.protocol import Survey
-from indexer.pipeline.survey import neighbourhood
+from indexer.pipeline.survey import anywhere_in_motion, neighbourhood
 from indexer.pipeline.track import ChunkTracks, plan_chunks, track_chunk
 from indexer.plan.options import IndexOptions
 from indexer.plan.planner import Entry
@@ -104,6 +104,8 @@ class Schedule:
         assert entry.settings is not None
         footage = survey.result().footage
         usable = [each.result().survey for each in surveys.values() if not each.exception()]
+        if _are_within(list(surveys), entry.settings.parameters.background.absorbed_seconds):
+            usable[0] = anywhere_in_motion(usable[0])
         areas, stillness = _ignored_areas(entry), survey.result().stillness
         chunks = plan_chunks(footage, entry.settings.parameters.chunks)
         if stored := self.tracks_before_growth(entry, survey.result().survey):
@@ -157,6 +159,14 @@ class Schedule:
         self, jobs: Iterable[tuple[_Key, Future[Any]]]
     ) -> Iterator[tuple[_Key, Future[Any]]]:
         return in_order(jobs, 2 * self.workers.count, self.meter.tick)
+
+
+def _are_within(entries: list[Entry], seconds: float) -> bool:
+    """Whether all are dated, and start within so many seconds of the first."""
+    first, *others = (entry.video.claimed_at or entry.video.started_at for entry in entries)
+    return all(
+        first and other and abs((other - first).total_seconds()) <= seconds for other in others
+    )
 
 
 def _ignored_areas(entry: Entry) -> Sequence[Area]:
