@@ -39,6 +39,7 @@ class _Entry:
     shard_set: ShardSet
     routes: RouteCache
     latest: _Latest | None = None
+    last_read: tuple[Revision, list[Video]] | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def renew(self, db: Connection) -> CameraSnapshot:
@@ -52,6 +53,16 @@ class _Entry:
         snapshot = snapshot or _snapshot(db, cameras.get(db, self.camera_id), self, failed)
         self.latest = _Latest(revision, fingerprint, snapshot)
         return snapshot
+
+    def videos(self, db: Connection) -> list[Video]:
+        """A month of a recorder's files takes seconds to read, so only what has changed is."""
+        now, (then, own) = revisions.current(db), self.last_read or (None, [])
+        if then and then.archive_uuid == now.archive_uuid and then.number <= now.number:
+            own = videos.refreshed(db, self.camera_id, own, then.number)
+        else:
+            own = videos.every(db, self.camera_id)
+        self.last_read = now, own
+        return own
 
     def carried_forward(
         self, revision: Revision, fingerprint: Fingerprint, failed: list[Video]
@@ -154,7 +165,7 @@ class Catalogue:
 def _snapshot(db: Connection, camera: Camera, entry: _Entry, failed: list[Video]) -> CameraSnapshot:
     live_shards = entry.shard_set.live_shards(db, camera, compact=False)
     annotations = RouteAnnotations.read(db, camera)
-    timeline = Timeline.of(camera, videos.every(db, camera.id))
+    timeline = Timeline.of(camera, entry.videos(db))
     places = saved_places(db, camera.id)
     checked = checks.of_camera(db, camera.id, partial(way_across, places))
     by_hand = {check.class_name for check in checked if check.class_name}

@@ -168,6 +168,22 @@ def test_the_videos_around_a_span_are_those_that_a_look_at_each_finds(archive):
             assert sorted(videos.ids_nearest(db, own, claim, 3)) == near
 
 
+def test_videos_that_are_refreshed_are_those_that_are_read_anew(archive):
+    rng, known = np.random.default_rng(0), []
+    with archive.store.writing() as db:
+        both = [cameras.add(db, name, 400, 300).id for name in ("own", "other")]
+        then = revisions.current(db).number
+    for _ in range(25):
+        with archive.store.writing() as db:
+            for name in map(str, rng.integers(8, size=2)):
+                facts = {"camera_id": both[rng.random() < 0.3], "seconds": rng.random()}
+                saved = videos.save(db, Video(sha256=name, name=name, **facts))
+                if rng.random() < 0.2:
+                    videos.remove(db, saved.id)
+            known, then = videos.refreshed(db, both[0], known, then), revisions.current(db).number
+            assert known == videos.every(db, both[0])
+
+
 def test_a_write_that_fails_leaves_nothing(archive):
     def fail():
         with archive.store.writing() as db:

@@ -66,6 +66,16 @@ def every(db: Connection, camera_id: int | None = None) -> list[Video]:
     return _read(db, _VIDEOS if camera_id is None else _VIDEOS.where(_OWN), camera=camera_id)
 
 
+def refreshed(db: Connection, camera_id: int, earlier: list[Video], revision: int) -> list[Video]:
+    """All of a camera's videos, given those that it had at a revision. Only the rest are read."""
+    newer = select(videos.c.id).where(_OWN, videos.c.revision > revision)
+    written = with_ids(db, db.scalars(newer, {"camera": camera_id}))
+    by_id = {video.id: video for video in (*earlier, *written)}
+    if len(by_id) != db.scalar(select(func.count()).where(_OWN), {"camera": camera_id}):
+        return every(db, camera_id)  # Some have left.
+    return [by_id[video_id] for video_id in sorted(by_id)]
+
+
 def failed(db: Connection) -> list[Video]:
     return _read(db, _VIDEOS.where(videos.c.camera_id.is_(None), videos.c.state == State.FAILED))
 
