@@ -79,6 +79,8 @@ def join_with_tentative(
         live = _stitched(live, new, Chunk(start, previous_end), params.chunks)
         previous_end = each.chunk.end
     tracks = sorted(ended + travelling(live), key=lambda track: track.trajectory.times[0])
+    tentative.sort(key=lambda track: (not track.has_class, -track.trajectory.seen.sum()))
+    del tentative[params.travel.most_tentative :]
     seams = [each.chunk.start for each in chunks[1:]]
     return _resumed(tracks, seams, aspect, params.chunks), tentative
 

@@ -79,14 +79,16 @@ class TravelParameters:
     """A twig's way is longer than so many times its extent; a U-turn's is only twice as long."""
     cut_short_seconds: float = 0.3
     """A track this near to the video's start or end may go on in another file."""
-    in_view_seconds: float = 1.0
-    """One that gets nowhere is kept as tentative if it is seen this near to the start or end."""
     cut_short_share: float = 0.7
     """It then needs only this share of `sure_diagonals`."""
     straight_share: float = 0.75
     """And it may swell if its ends are this share of its way apart."""
     crossing_sizes: float = 3.0
     """So may any that goes so straight and gets this far: a small box's sides jump by pixels."""
+    in_view_seconds: float = 1.0
+    """One that gets nowhere is kept as tentative if it is seen this near to the start or end."""
+    most_tentative: int = 16
+    """The surest so many of a video are kept, since noise at night gives dozens."""
 
 
 @dataclass(frozen=True, kw_only=True)
