@@ -46,12 +46,15 @@ class Alerting:
         on_alert: called with each alert, on the watch's thread.
         webhook: an address to post each to, as JSON with a `thumbnail`, until it answers 2xx.
         page_url: where people reach `trackgrep serve`, for the links.
+        is_set: `Alerts.set` has been called for the names. A watch then starts, with a warning,
+            even if one has been deleted since.
     """
 
     names: Sequence[str]
     on_alert: Callable[[Alert], None] = field(default=lambda _: None)
     webhook: str | None = field(default=None, repr=False)
     page_url: str = "http://127.0.0.1:8734"
+    is_set: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.names, str):
@@ -69,7 +72,8 @@ class Alerting:
     @contextmanager
     def started(self, ledger: Alerts, clips: Clips, store: Store) -> Iterator[Callable[[], None]]:
         """Set the alerts, and post during the block. Yields the function that checks them."""
-        ledger.set(*self.names)
+        if not self.is_set:
+            ledger.set(*self.names)
         poster = _Poster(self, clips, store)
 
         def check() -> None:

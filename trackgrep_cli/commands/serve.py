@@ -84,6 +84,7 @@ def serve(
     with trackgrep.Archive(archive, db=db, create=bool(folders)) as opened:
         if alerting:
             opened.alerts.set(*alerting.names)
+            alerting = replace(alerting, is_set=True)
 
         def start_work(server: "Server") -> None:
             jobs, paths = server.services.jobs, [folder.resolve() for folder in folders or ()]

@@ -138,6 +138,21 @@ def test_searches_are_saved_listed_run_and_deleted_by_command(cli, sqlite_archiv
     assert [match["track"] for match in found if match["close"]] == [6, 7]
 
 
+def test_a_watch_starts_again_though_its_search_has_been_deleted(sqlite_archive, tmp_path, caplog):
+    lanes.index(sqlite_archive, lanes.write(tmp_path / "gate", 0))
+
+    def first_run(**facts):
+        alerting = trackgrep.Alerting("gone", **facts)
+        options = {"alerting": alerting, "quiet_seconds": 0, "workers": 0}
+        with closing(sqlite_archive.watch(tmp_path / "gate", **options)) as runs:
+            return next(runs)
+
+    with pytest.raises(trackgrep.NotFoundError, match="gone"):
+        first_run()
+    assert not first_run(is_set=True).failed
+    assert "gone" in caplog.text
+
+
 def test_a_watch_prints_nothing_but_its_alerts(cli, sqlite_archive, tmp_path, monkeypatch):
     def one_batch(folders, *_):
         lanes.write(folders[0], 16)
