@@ -35,8 +35,8 @@ from trackcore.footage.reader import Footage
 from trackcore.track import Trajectory
 
 PIECE_SECONDS = 10
-PIECES = 50
-"""One of them is busy, which makes 2%."""
+PIECES = 360
+BUSY_EVERY = 50
 RECORDERS = (
     Recorder("h264", 2),
     Recorder("h264", 10),
@@ -69,7 +69,7 @@ def pieces_of(recorder: Recorder, data: Path, folder: Path) -> list[Path]:
         (empty, frames), count = pets(data), PIECE_SECONDS * FPS
         recorder.record(still, itertools.repeat(empty, count))
         recorder.record(busy, itertools.islice(at_walking_pace(frames), count))
-    return [busy if number == PIECES // 3 else still for number in range(PIECES)]
+    return [busy if number % BUSY_EVERY == BUSY_EVERY // 3 else still for number in range(PIECES)]
 
 
 def index(path: Path) -> None:

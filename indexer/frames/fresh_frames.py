@@ -19,7 +19,7 @@ _HEADER_JITTER_BYTES = 4
 """A slice header's length varies with its quantiser."""
 _SHORT_HEADER_SHARE = 0.15
 """So many empty packets may be shorter than the usual, as those just after a key frame are."""
-_REFINING_SECONDS = 0.3
+_SHARPENING_SECONDS = 0.3
 """For so long, an encoder goes on sharpening a key frame."""
 _PIXELS_A_DECODED_BYTE = 300
 """Copying so many skipped pixels takes as long as decoding a byte."""
@@ -32,21 +32,23 @@ _LARGEST_TICK = 3
 def changing_frames(footage: Footage) -> tuple[Flags, Flags]:
     """For each frame of a video without B-frames, whether it is fresh, and whether a mere tick.
 
-    A tick is a brief change a second from the last or the next, as a burnt-in clock makes.
+    A tick is a brief change a second from the last or the next, as a burnt-in clock makes. Nor is
+    a frame fresh if it only sharpens a key frame, with nothing else in its group or the one before.
     """
     shown = footage.packets.frames != HIDDEN
     sizes, is_key = footage.packets.sizes[shown], footage.packets.is_key[shown]
     is_coded = ~is_key & (sizes > _empty_bytes(sizes, footage.width * footage.height))
     is_tick = _ticks(sizes, is_coded, footage)
-    return is_key | (is_coded & ~is_tick), is_tick
+    is_other = is_coded & ~is_tick
+    is_empty, groups = _empty_groups(footage, is_other)
+    is_sharpening = (is_empty & np.r_[True, is_empty[:-1]])[groups]
+    return is_key | (is_other & ~is_sharpening), is_tick
 
 
 def in_empty_groups(footage: Footage, is_fresh: Flags) -> Flags:
     """For each frame, whether its group of pictures holds only its key frame, and ticks."""
-    keys, times = key_frames(footage), footage.clock.knot_times
-    groups = keys.searchsorted(np.arange(len(times)), "right") - 1
-    is_late = times - times[keys[groups]] > _REFINING_SECONDS
-    return np.bincount(groups, is_fresh & is_late)[groups] == 0
+    is_empty, groups = _empty_groups(footage, is_fresh)
+    return is_empty[groups]
 
 
 def frames_to_check(footage: Footage, samples: Ints, is_fresh: Flags, most_unseen: int) -> Ints:
@@ -82,6 +84,14 @@ def frames_to_check(footage: Footage, samples: Ints, is_fresh: Flags, most_unsee
     # A group's first two pictures are decoded anyway, and show soonest whether it is busy.
     firsts = groups.searchsorted(groups[checked])
     return pictures[np.unique([checked, firsts, np.minimum(firsts + 1, checked)])]
+
+
+def _empty_groups(footage: Footage, is_fresh: Flags) -> tuple[Flags, Ints]:
+    """Whether each group of pictures is empty once its key frame is sharp; each frame's group."""
+    keys, times = key_frames(footage), footage.clock.knot_times
+    groups = keys.searchsorted(np.arange(len(times)), "right") - 1
+    is_late = times - times[keys[groups]] > _SHARPENING_SECONDS
+    return np.bincount(groups, is_fresh & is_late) == 0, groups
 
 
 def _empty_bytes(sizes: Ints, pixels: int) -> int:

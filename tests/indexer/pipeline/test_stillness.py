@@ -172,6 +172,13 @@ def test_the_shorter_packets_after_a_key_frame_do_not_make_the_usual_ones_fresh(
     assert changing_frames(stream(sizes))[0].sum() == 4
 
 
+def test_sharpening_a_key_frame_is_fresh_only_beside_other_changes():
+    sizes = np.full(200, 69)
+    sizes[2::50], sizes[90] = 900, 300
+    fresh = np.flatnonzero(changing_frames(stream(sizes))[0])
+    assert fresh.tolist() == [0, 50, 52, 90, 100, 102, 150]
+
+
 def test_only_brief_changes_of_the_usual_size_once_a_second_are_ticks():
     sizes = np.full(500, 69)
     sizes[10::25], sizes[210], sizes[301:340:5], sizes[435:445] = 300, 3000, 80, 80
