@@ -53,6 +53,12 @@ def colours_in(by_part: dict[str, list[str]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for own in by_part.values() for name in own))
 
 
+def descriptor_distance(look: bytes, other: bytes) -> float:
+    """How far apart the descriptors of two packed looks lie, with each value from 0 to 1."""
+    own, others = (np.frombuffer(each, LOOK)["descriptor"] / 255 for each in (look, other))
+    return float(np.linalg.norm(own - others))
+
+
 def packed_look(appearance: Appearance) -> bytes | None:
     """Its look. For a track that was stored with colours alone, that is one with no parts."""
     if appearance.look or not appearance.colours:

@@ -13,10 +13,12 @@ from sqlalchemy import Connection
 from indexer.pipeline.parameters import Parameters
 from indexer.pipeline.travel import is_in_view_at, travels
 from indexer.track.assignment import best_pairs
+from trackcore.appearance import Appearance
 from trackcore.arrays import Floats
 from trackcore.boxes import centres, in_diagonals, sizes
 from trackcore.camera import Camera
-from trackcore.store import tentative, tracks
+from trackcore.look import descriptor_distance
+from trackcore.store import correcting, tentative, tracks
 from trackcore.store.tracks import NewTrack
 from trackcore.track import Track, Trajectory
 from trackcore.video import Video
@@ -26,6 +28,8 @@ _FARTHEST_SIZES = 0.6
 """How far apart the last box of one file and the first of the next may be."""
 _LEAST_SIZE_SHARE = 0.4
 """Of the larger box's size. The background may hold part of someone who stands."""
+_FARTHEST_DESCRIPTORS = 1.8
+"""Those of one person or car in two files lie up to 1.5 apart, and those of leaves over 2."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,13 +38,9 @@ class _Piece:
 
     video: Video
     trajectory: Trajectory
+    appearance: Appearance
     track: Track | None = None
     number: int = 0
-    has_class: bool = False
-
-    @classmethod
-    def tentative(cls, video: Video, number: int, new: NewTrack) -> "_Piece":
-        return cls(video, new.trajectory, None, number, bool(new.appearance.class_name))
 
 
 def confirm_between(
@@ -66,6 +66,8 @@ def confirm_between(
             lag = one.segment_in(earlier.id).offset_seconds + offset
             tracks.merge(db, camera, one, other, lag - other.segment_in(later.id).offset_seconds)
             gained |= {each.video.id: each.video for each in (first, second) if not each.track}
+    for video_id in gained:
+        correcting.retry_lost(db, video_id)
     return list(gained.values())
 
 
@@ -73,9 +75,9 @@ def _pieces_at(
     db: Connection, video: Video, time: float, waiting: dict[int, NewTrack], other: Video
 ) -> list[_Piece]:
     """Those that are in view at one end of a video, and do not yet run on into the other."""
-    pieces = [_Piece.tentative(video, number, new) for number, new in waiting.items()]
+    pieces = [_Piece(video, t.trajectory, t.appearance, number=n) for n, t in waiting.items()]
     pieces += (
-        _Piece(video, track.segment_in(video.id).trajectory, track)
+        _Piece(video, track.segment_in(video.id).trajectory, track.appearance, track)
         for track in tracks.of_video(db, video.id)
         if all(segment.video_id != other.id for segment in track.segments)
     )
@@ -102,6 +104,8 @@ def _seen_boxes(pieces: list[_Piece], at: int, aspect: float) -> Floats:
 def _go_together(first: _Piece, second: _Piece, offset: float, aspect: float) -> bool:
     if first.track and second.track:  # Linking has compared their motion, and kept them apart.
         return False
+    if not _look_alike(first.appearance, second.appearance):
+        return False
     if track := first.track or second.track:
         new = (second if first.track else first).trajectory
         rest = _seconds_at(track.trajectory, new.boxes[new.seen][0], aspect) + new.seconds
@@ -111,10 +115,19 @@ def _go_together(first: _Piece, second: _Piece, offset: float, aspect: float) ->
     whole = Trajectory.concatenate(
         [first.trajectory[first.trajectory.times < later.times[0]], later]
     )
-    has_class = first.has_class or second.has_class
+    has_class = bool(first.appearance.class_name or second.appearance.class_name)
     return travels(
         whole, aspect, offset + second.video.seconds, _PARAMS.travel, has_class=has_class
     )
+
+
+def _look_alike(one: Appearance, other: Appearance) -> bool:
+    """A door that someone leaves open is where they were last seen, and of their size."""
+    if one.class_name and one.class_name == other.class_name:
+        return True
+    if one.look and other.look:
+        return descriptor_distance(one.look, other.look) < _FARTHEST_DESCRIPTORS
+    return one.class_name == other.class_name
 
 
 def _seconds_at(trajectory: Trajectory, box: Floats, aspect: float) -> float:

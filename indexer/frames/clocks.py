@@ -1,7 +1,7 @@
 """Finding the seconds of burnt-in clocks: small patches of a caption that keep changing.
 
-For a few seconds, a distant walker is such a patch too. So one is a clock only if it goes on for
-longer than a walker stays, or if it changes while the packets hold nothing but ticks.
+For a few seconds, a distant walker is such a patch too. So one is a clock only if it goes to and
+fro for longer than a walker stays, or if it changes while the packets hold nothing but ticks.
 """
 
 import math
@@ -12,11 +12,13 @@ import numpy as np
 
 from indexer.frames import planes
 from indexer.frames.morphology import closed, dilated
-from trackcore.arrays import Flags, Pixels
+from trackcore.arrays import Flags, Ints, Pixels
 from trackcore.camera import Area
 
 LASTING_SECONDS = 30.0
 """The slowest walker who is tracked has left a cell, and those beside it, by then."""
+_LEAST_REVERSALS = 8
+"""A cell gets lighter and darker so often by then. A slow walker darkens it, and leaves."""
 _LEAST_TICKS = 3
 _TICK_SHARE = 0.25
 """A clock's last digits change so many times, and so often for each group of pictures."""
@@ -34,12 +36,12 @@ class ClockFinder:
     Args:
         caption_share: how much of the top and of the bottom of the picture may hold a clock.
         levels: the least change of a cell that is a tick. If that shows no clock, half of it is,
-            since thin digits change a cell little.
+            since thin digits change a cell little. Noise does as much, so only packets prove those.
     """
 
     def __init__(self, caption_share: float, levels: float) -> None:
         self._share, self._groups = caption_share, 0
-        self._tallies = _Tally(levels), _Tally(levels / 2)
+        self._tallies = _Tally(levels, LASTING_SECONDS), _Tally(levels / 2, math.inf)
 
     @property
     def captions(self) -> tuple[Area, ...]:
@@ -57,7 +59,7 @@ class ClockFinder:
 
     def note(self, before: Pixels, after: Pixels, time: float, *, is_tick: bool) -> None:
         """Take two thumbnails in a row. `is_tick` says that only ticks lie between them."""
-        change = planes.split(cv2.absdiff(before, after))[0]
+        change = planes.split(after)[0].astype(np.int16) - planes.split(before)[0]
         margin = math.ceil(self._share * len(change))
         change[margin:-margin] = 0
         for tally in self._tallies:
@@ -82,17 +84,22 @@ class _Tally:
         is_proved: the cells by which something has changed as no walker does.
     """
 
-    def __init__(self, levels: float) -> None:
-        self._levels = levels
-        self._own, self._near = np.zeros((2, 1, 1), np.int32)
+    def __init__(self, levels: float, lasting_seconds: float) -> None:
+        self._levels, self._lasting_seconds = levels, lasting_seconds
+        self._own, self._near, self._signs, self._reversals = np.zeros((4, 1, 1), np.int32)
         self._since, self.is_proved = np.full((1, 1), np.inf), np.zeros((1, 1), bool)
 
-    def add(self, change: Pixels, time: float, *, is_tick: bool) -> None:
-        changed = change >= self._levels
+    def add(self, change: Ints, time: float, *, is_tick: bool) -> None:
+        changed = np.abs(change) >= self._levels
         is_near = dilated(changed.view(np.uint8), 3).view(bool)
         self._own, self._near = self._own + changed, self._near + is_near
         self._since = np.where(is_near, np.minimum(self._since, time), self._since)
-        has_lasted = time - self._since >= LASTING_SECONDS
+        self._reversals = self._reversals + (changed & (change * self._signs < 0))
+        self._signs = np.where(changed, np.sign(change), self._signs)
+        goes_to_and_fro = dilated((self._reversals >= _LEAST_REVERSALS).view(np.uint8), 3).view(
+            bool
+        )
+        has_lasted = goes_to_and_fro & (time - self._since >= self._lasting_seconds)
         self.is_proved = self.is_proved | (is_near & (has_lasted | is_tick))
 
     def ticking(self, groups: int) -> Flags:

@@ -109,6 +109,13 @@ def enforce(db: Connection, video_id: int) -> None:
             corrections.save(db, again)
 
 
+def retry_lost(db: Connection, video_id: int) -> None:
+    """Make a video's lost splits and joins again, now that it has one more track."""
+    for correction in corrections.of_videos(db, [video_id]):
+        if correction.state == "lost" and correction.kind != "drop":
+            corrections.save(db, _again(db, correction))
+
+
 def of_track(db: Connection, track: Track) -> list[Correction]:
     """The splits and joins that have shaped a track, and the corrections of it that are lost."""
 

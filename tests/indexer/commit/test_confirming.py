@@ -7,7 +7,9 @@ import pytest
 
 from indexer.commit.linking import link
 from tests.indexer.stage import Walker, assert_followed, film
+from trackcore.appearance import UNKNOWN, Appearance
 from trackcore.boxes import around
+from trackcore.look import LOOK
 from trackcore.store import cameras, tentative, tracks, videos
 from trackcore.store.tracks import NewTrack
 from trackcore.track import Trajectory
@@ -24,7 +26,7 @@ def at(*xs, side=0.1):
     return Trajectory(times, boxes, np.ones(50, bool))
 
 
-def linked(archive, files, order=None):
+def linked(archive, files, order=None, looks=(UNKNOWN, UNKNOWN)):
     """Each file holds a track and a tentative track, or None. Gives each track's files."""
     with archive.store.writing() as db:
         camera = cameras.add(db, "gate", 100, 100, "UTC")
@@ -39,7 +41,10 @@ def linked(archive, files, order=None):
                 start_source=StartSource.NAME,
             )
             video = videos.save(db, video)
-            sure, unsure = ([NewTrack(each)] if each else [] for each in files[number])
+            sure, unsure = (
+                [NewTrack(each, appearance=look)] if each else []
+                for each, look in zip(files[number], looks, strict=True)
+            )
             tracks.replace(db, camera, video.id, sure)
             tentative.replace(db, video.id, unsure)
             link(db, camera, video)
@@ -70,6 +75,22 @@ def test_another_thing_does_not_continue_a_track(sqlite_archive, other):
     assert linked(sqlite_archive, [ARRIVES, (None, other)]) == [[0]]
 
 
+def looking(level, class_name=None):
+    look = np.zeros((), LOOK)
+    look["descriptor"] = level
+    return Appearance(class_name, look=look.tobytes())
+
+
+@pytest.mark.parametrize(
+    ("other", "files"),
+    [(looking(200), [0]), (looking(110), [0, 1]), (looking(200, "person"), [0, 1])],
+)
+def test_what_stays_where_someone_was_has_to_look_like_them(sqlite_archive, other, files):
+    assert linked(sqlite_archive, [ARRIVES, STANDS], looks=(looking(100, "person"), other)) == [
+        files
+    ]
+
+
 def test_what_stands_for_three_minutes_ends_its_track(sqlite_archive):
     assert linked(sqlite_archive, [ARRIVES, *[STANDS] * 20]) == [list(range(18))]
 
@@ -91,3 +112,7 @@ def test_someone_who_stands_quite_still_through_whole_files_is_one_track(sqlite_
     with sqlite_archive.store.reading() as db:
         found = list(tracks.of_camera(db, sqlite_archive.cameras.get(None).id))
     assert_followed([Walker(stops)], [track.trajectory.later_by(5) for track in found])
+
+    sqlite_archive.corrections.split(found[0].id, 12)
+    report = sqlite_archive.index(tmp_path.glob("*.mp4"), workers=0, tracker="nsa")
+    assert (len(report.indexed), report.tracks, report.lost_track_corrections) == (6, 2, 0)

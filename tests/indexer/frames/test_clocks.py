@@ -32,7 +32,18 @@ def test_four_ticks_show_a_clock_though_no_cell_has_them_all(levels):
 
 @pytest.mark.parametrize(("seconds", "count"), [(2, 0), (5, 1)])
 def test_unless_the_packets_show_ticks_a_clock_has_to_outlast_any_walker(seconds, count):
-    assert len(clocks_in([(3, 20)] * 8, 40, seconds, is_tick=False)) == count
+    assert len(clocks_in([(3, 20)] * 12, 40, seconds, is_tick=False)) == count
+
+
+def test_what_only_darkens_a_cell_for_a_minute_is_no_clock():
+    finder, thumbnail = ClockFinder(0.12, 5), np.full((ROWS * 3 // 2, COLUMNS), 200, np.uint8)
+    for time in range(0, 60, 3):
+        before = thumbnail.copy()
+        thumbnail[3, 20] -= 6
+        finder.note(before, thumbnail, time, is_tick=False)
+        finder.end_group()
+    assert finder.candidates()
+    assert finder.clocks() == ()
 
 
 def test_what_flickers_in_the_middle_of_the_picture_is_no_clock():
