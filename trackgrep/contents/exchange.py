@@ -231,7 +231,9 @@ def videos_to_export(db: Connection, camera: str | None, video: int | str | None
         raise cameras.empty_archive_error()
     camera_id = None if camera is None else cameras.choose(db, camera).id
     if video is None:
-        return [v for v in videos.every(db, camera_id) if v.state != State.FAILED]
+        usable = (v for v in videos.every(db, camera_id) if v.state != State.FAILED)
+        # So that a track's rows are in the order of time, however its files arrived.
+        return sorted(usable, key=lambda each: each.started_at or videos.NO_CLAIM)
     if (chosen := videos.choose(db, video, camera_id)).state == State.FAILED:
         raise TrackgrepError(f'"{chosen.name}" has no tracks: {chosen.reason}')
     return [chosen]

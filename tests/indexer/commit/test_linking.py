@@ -67,6 +67,7 @@ def test_the_order_of_indexing_makes_no_difference_and_the_clip_spans_both(archi
 
     (match,) = archive.search(path=[EAST.start, EAST.end]).matches
 
+    assert archive.tracks_frame().time.is_monotonic_increasing
     assert (match.video, [part.video_id for part in match.parts]) == (first.name, [2, 1])
     with av.open(str(archive.clip(match.track))) as clip:
         assert clip.duration / av.time_base > EAST.until - EAST.since
