@@ -111,14 +111,11 @@ def _go_together(first: _Piece, second: _Piece, offset: float, aspect: float) ->
         rest = _seconds_at(track.trajectory, new.boxes[new.seen][0], aspect) + new.seconds
         # As within one video. Else a flickering screen would hold a passer's track for ever.
         return rest <= _PARAMS.background.absorbed_seconds
-    later = second.trajectory.later_by(offset)
-    whole = Trajectory.concatenate(
-        [first.trajectory[first.trajectory.times < later.times[0]], later]
-    )
+    earlier, later = first.trajectory, second.trajectory.later_by(offset)
+    whole = Trajectory.concatenate([earlier[earlier.times < later.times[0]], later])
     has_class = bool(first.appearance.class_name or second.appearance.class_name)
-    return travels(
-        whole, aspect, offset + second.video.seconds, _PARAMS.travel, has_class=has_class
-    )
+    seconds = offset + second.video.seconds
+    return travels(whole, aspect, seconds, _PARAMS.travel, has_class=has_class)
 
 
 def _look_alike(one: Appearance, other: Appearance) -> bool:

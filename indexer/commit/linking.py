@@ -48,7 +48,9 @@ def link(db: Connection, camera: Camera, video: Video) -> None:
         for other in [] if video.imported else _touching(db, camera.id, video):
             earlier, later = sorted([video, other], key=lambda v: (v.started_at, v.id))
             offset = _link_pair(db, camera, earlier, later)
-            due |= {each.id: each for each in confirm_between(db, camera, earlier, later, offset)}
+            if abs(offset - earlier.seconds) <= _PARAMS.longest_pause_seconds:  # Not an overlap.
+                gained = confirm_between(db, camera, earlier, later, offset)
+                due |= {each.id: each for each in gained}
         correcting.enforce(db, video.id)
 
 

@@ -91,20 +91,22 @@ class _Tally:
 
     def add(self, change: Ints, time: float, *, is_tick: bool) -> None:
         changed = np.abs(change) >= self._levels
-        is_near = dilated(changed.view(np.uint8), 3).view(bool)
+        is_near = _and_beside(changed)
         self._own, self._near = self._own + changed, self._near + is_near
         self._since = np.where(is_near, np.minimum(self._since, time), self._since)
         self._reversals = self._reversals + (changed & (change * self._signs < 0))
         self._signs = np.where(changed, np.sign(change), self._signs)
-        goes_to_and_fro = dilated((self._reversals >= _LEAST_REVERSALS).view(np.uint8), 3).view(
-            bool
-        )
+        goes_to_and_fro = _and_beside(self._reversals >= _LEAST_REVERSALS)
         has_lasted = goes_to_and_fro & (time - self._since >= self._lasting_seconds)
         self.is_proved = self.is_proved | (is_near & (has_lasted | is_tick))
 
     def ticking(self, groups: int) -> Flags:
         is_frequent = self._near >= max(_LEAST_TICKS, _TICK_SHARE * groups)
         return is_frequent & (self._own >= _OWN_SHARE * self._near)
+
+
+def _and_beside(cells: Flags) -> Flags:
+    return dilated(cells.view(np.uint8), 3).view(bool)
 
 
 def _first_found(choices: Iterable[Flags]) -> tuple[Area, ...]:
@@ -115,9 +117,8 @@ def _digits_among(cells: Flags) -> tuple[Area, ...]:
     """The small patches, unless there are too many. A larger one is still watched."""
     boxes = cv2.connectedComponentsWithStats(closed(cells.view(np.uint8), 3))[2][1:, :4]
     rows, columns = cells.shape
-    boxes = boxes[
-        np.hypot(*boxes[:, 2:].T) <= _LARGEST_DIGITS_DIAGONALS * math.hypot(rows, columns)
-    ]
+    largest = _LARGEST_DIGITS_DIAGONALS * math.hypot(rows, columns)
+    boxes = boxes[np.hypot(*boxes[:, 2:].T) <= largest]
     if len(boxes) > _MOST_CLOCKS:
         return ()
     # The tens, to the left, change too seldom to stand out.

@@ -7,7 +7,8 @@ still if the frames on both sides of it are alike, and it holds too few fresh pi
 The values here are no part of a video's recipe: no video needs tracking again when they change.
 
 Only packets that the encoder has left empty can go undecoded at length, since noise or a constant
-bit rate would hide a small object.
+bit rate would hide a small object. Other packets are decoded roughly while that shows no change.
+With noise its errors reach ten levels or more within seconds, so long groups are decoded exactly.
 """
 
 import itertools

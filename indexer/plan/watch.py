@@ -112,9 +112,8 @@ class OlderFiles:
     def add(self, files: dict[Location, bool]) -> None:
         """Takes none that were named by themselves, and no folder of pictures."""
         for place, claims_video in files.items():
-            if (
-                own := self._folders.get(place.path.parent)
-            ) is not None and not place.path.is_dir():
+            own = self._folders.get(place.path.parent)
+            if own is not None and not place.path.is_dir():
                 own[place.path.name] = place.size, place.modified_ns, claims_video
 
     def forget_changed(self) -> None:

@@ -26,7 +26,7 @@ def at(*xs, side=0.1):
     return Trajectory(times, boxes, np.ones(50, bool))
 
 
-def linked(archive, files, order=None, looks=(UNKNOWN, UNKNOWN)):
+def linked(archive, files, order=None, looks=(UNKNOWN, UNKNOWN), every=10):
     """Each file holds a track and a tentative track, or None. Gives each track's files."""
     with archive.store.writing() as db:
         camera = cameras.add(db, "gate", 100, 100, "UTC")
@@ -37,7 +37,7 @@ def linked(archive, files, order=None, looks=(UNKNOWN, UNKNOWN)):
                 camera_id=camera.id,
                 state=State.DONE,
                 seconds=10,
-                started_at=NINE + timedelta(seconds=10 * number),
+                started_at=NINE + timedelta(seconds=every * number),
                 start_source=StartSource.NAME,
             )
             video = videos.save(db, video)
@@ -73,6 +73,10 @@ def test_what_only_ever_stands_is_no_track(sqlite_archive):
 @pytest.mark.parametrize("other", [at(0.7), at(0.5, side=0.03)], ids=["elsewhere", "smaller"])
 def test_another_thing_does_not_continue_a_track(sqlite_archive, other):
     assert linked(sqlite_archive, [ARRIVES, (None, other)]) == [[0]]
+
+
+def test_the_end_of_one_export_does_not_run_on_into_the_start_of_an_overlapping_one(sqlite_archive):
+    assert linked(sqlite_archive, [ARRIVES, STANDS], every=2) == [[0]]
 
 
 def looking(level, class_name=None):
