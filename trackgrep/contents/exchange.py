@@ -233,7 +233,7 @@ def videos_to_export(db: Connection, camera: str | None, video: int | str | None
     if video is None:
         usable = (v for v in videos.every(db, camera_id) if v.state != State.FAILED)
         # So that a track's rows are in the order of time, however its files arrived.
-        return sorted(usable, key=lambda each: each.started_at or videos.NO_CLAIM)
+        return sorted(usable, key=lambda v: (v.camera_id, v.started_at or videos.NO_CLAIM))
     if (chosen := videos.choose(db, video, camera_id)).state == State.FAILED:
         raise TrackgrepError(f'"{chosen.name}" has no tracks: {chosen.reason}')
     return [chosen]
