@@ -51,12 +51,12 @@ def thinned(crowd: TrackSet, points: int) -> TrackSet:
     )
 
 
-def with_busy_routes(crowd: TrackSet) -> TrackSet:
+def with_busy_routes(crowd: TrackSet, seed: int) -> TrackSet:
     """A crowd in which four tracks of five take one of `BUSY_ROUTES` journeys.
 
     The sketches are of those, drawn freehand: every other one whole, and the rest in part.
     """
-    crowd, random = thinned(crowd, 12), np.random.default_rng(4)
+    crowd, random = thinned(crowd, 12), np.random.default_rng(seed)
     reaches = np.array([np.linalg.norm(track[-1] - track[0]) for track in crowd.tracks])
     busy = random.choice(np.flatnonzero(reaches > 0.4), BUSY_ROUTES, replace=False)
     chosen = np.arange(len(reaches))

@@ -39,7 +39,7 @@ ABLATIONS = {
     "  without ENN": {"retrieval.search.ranking.OFF_ROUTE_FACTOR": 1.0},
     "  without ENN or ends": {
         "retrieval.search.ranking.OFF_ROUTE_FACTOR": 1.0,
-        "retrieval.search.ranking.END_WEIGHTS": (0.0, 0.0),
+        "retrieval.matching.ends.END_WEIGHTS": (0.0, 0.0),
     },
 }
 

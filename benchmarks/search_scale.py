@@ -2,9 +2,9 @@
 
     TRACKGREP_TEST_DATA=DIR python -m benchmarks.search_scale WORK_FOLDER [SIZE...] [--parts ...]
 
-A size is a number of tracks, with "-busy" if a few routes are to hold most of them. Archives that
-are in WORK_FOLDER already are used again. Each million takes 3 GB of disk. Memory is read from
-/proc, so this runs on Linux only.
+A size is a number of tracks, with "-busy" if a few routes are to hold most of them. A seed after
+that, as in "-busy9", chooses other routes and sketches. Archives that are in WORK_FOLDER already
+are used again. Each million takes 3 GB of disk. Memory is read from /proc, so it needs Linux.
 """
 
 import argparse
@@ -36,10 +36,11 @@ def main() -> None:
     for size in options.sizes:
         print(f"\n{size} tracks")
         crowd = search_sets.load("grand-central")
-        if size.endswith("-busy"):
-            crowd = search_crowd.with_busy_routes(crowd)
+        count, is_busy, seed = size.partition("-busy")
+        if is_busy:
+            crowd = search_crowd.with_busy_routes(crowd, int(seed or 4))
         if not (folder := options.folder / size).exists():
-            build(crowd, folder, int(size.removesuffix("-busy")))
+            build(crowd, folder, int(count))
         print((folder / "built").read_text("utf-8"))
         measure(crowd, folder / "archive", options.parts)
 

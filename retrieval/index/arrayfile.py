@@ -28,7 +28,7 @@ from trackcore.errors import TrackgrepError
 from trackcore.files import atomic_write
 
 # The last byte is the format. Raise it when anything that is stored changes its meaning.
-_MAGIC = b"trkgrep\x0a"
+_MAGIC = b"trkgrep\x0b"
 _PREAMBLE = struct.Struct("<8sII")
 _CHECKED_FROM = 12
 _ALIGNMENT = 64

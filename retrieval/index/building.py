@@ -213,6 +213,7 @@ def _assembled(
     resampled = Paths.concatenate([batch.resampled for batch in batches])
     for form, own in zip(FORM_KEYS, (traces, resampled), strict=True):
         arrays |= {f"{form}_{part}": getattr(own, part) for part in ("points", "times", "offsets")}
+    arrays["end_points"] = resampled.end_points(np.arange(len(arrays["ids"])))
     doorways = (Paths.of_points(arrays["doorways"][:, end]) for end in (0, 1))
     grid = grid or Grid.of(diagonal_scale(version.aspect), traces, resampled, *doorways)
     arrays["grid"] = grid.cells

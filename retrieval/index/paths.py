@@ -77,11 +77,16 @@ class Paths:
         """The number of points in each of these paths."""
         return self.offsets[rows + 1] - self.offsets[rows]
 
+    def end_points(self, rows: Ints) -> Ints:
+        """(n, 2, 2) the first and the last point of each of these paths."""
+        return self.points.take(
+            np.column_stack([self.offsets[rows], self.offsets[rows + 1] - 1]), 0
+        )
+
     def end_gaps(self, rows: Ints, other: Floats) -> Floats:
         """(2, n) how far these paths start from another's start, and end from its end."""
-        ends = self.points.take([self.offsets[rows], self.offsets[rows + 1] - 1], axis=0)
-        gaps = ends * np.float32(UNIT) - other[[0, -1], None, :2]
-        return np.sqrt(gaps[..., 0] ** 2 + gaps[..., 1] ** 2)
+        gaps = self.end_points(rows) * np.float32(UNIT) - other[[0, -1], :2]
+        return np.sqrt(gaps[..., 0] ** 2 + gaps[..., 1] ** 2).T
 
 
 @inlined

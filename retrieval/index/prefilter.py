@@ -33,9 +33,11 @@ _OVERHANG = 3
 """A subsequence may reach this many samples past the sketch, which is extrapolated."""
 _MOST_POSITIONS = 10
 _LISTS_PROBED = 4
-_LEAST_REACH = 0.65 * STEP
+_BUSY_REACH = 0.75 * STEP
 """Samples fall up to half a step out of phase, so nearer than this the vectors' order is chance."""
-_MOST_GROWTH = 64
+_WIDEST_REACH = 0.9 * STEP
+_MOST_GROWTH = 24
+"""If all the neighbours are so near, the search is widened, to at most so many times as many."""
 
 
 def build_indexes(resampled: Paths) -> Indexes:
@@ -68,8 +70,7 @@ def purge_indexes(indexes: Indexes, kept: Flags) -> Indexes:
 class Prefilter:
     """Searches serialised indexes in place, so that mapped ones take no memory of their own.
 
-    Results are shard rows, unsorted and with repeats. FAISS pads them with -1 when it finds too
-    few.
+    Results are shard rows, unsorted and with repeats.
     """
 
     def __init__(self, serialised: Indexes) -> None:
@@ -104,32 +105,40 @@ class Prefilter:
         spare = len(points) - length
         positions = min(spare + 1, _MOST_POSITIONS)
         starts = np.arange(positions) * spare // (positions - 1)
-        return self._nearest(length, _cosine_terms(points, starts, length), count // positions)
+        return self._around(length, _cosine_terms(points, starts, length), count // positions)
 
     def similar_journeys(self, sketch: Floats, count: int) -> Ints:
         """The `count` tracks whose whole shape is nearest the sketch's."""
-        return self._nearest(WHOLE, shape_of(sketch)[None], count)
+        return _nearest(self._indexes[WHOLE], shape_of(sketch)[None], count)[1]
 
-    def _nearest(self, length: int, vectors: Floats, count: int) -> Ints:
-        """Each vector's `count` nearest and, on a busy route, all those within `_LEAST_REACH`."""
+    def _around(self, length: int, vectors: Floats, count: int) -> Ints:
+        """Each vector's `count` nearest or, on a busy route, many more."""
         index = self._indexes[length]
-        faiss.omp_set_num_threads(1)  # For this thread only. A server has enough threads already.
-        squares, rows = index.search(vectors, count, params=_probing(index, count))
-        least = _LEAST_REACH**2 * (length or 1)
-        if (reached := float(np.sort(squares[:, -1])[len(vectors) // 2])) >= least:
-            return rows.ravel()
+        squares, rows = _nearest(index, vectors, count)
+        # Where all enter at one place, only the vectors in phase with them show how busy it is.
+        if (
+            reached := max(float(np.sort(squares)[len(squares) // 4]), 1e-12)
+        ) >= _BUSY_REACH**2 * length:
+            return rows
         # Neighbours grow in number about as the fourth power of the reach.
-        count = int(count * min((least / max(reached, 1e-12)) ** 2, _MOST_GROWTH))
+        growth = min((_WIDEST_REACH**2 * length / reached) ** 2, _MOST_GROWTH)
         with_halfway = np.vstack([vectors, (vectors[1:] + vectors[:-1]) / 2])
-        _, squares, more = index.range_search(with_halfway, least, params=_probing(index, count))
-        if len(more) > (most := _MOST_GROWTH * rows.size):
-            more = more[np.argpartition(squares, most)[:most]]
-        return np.append(rows, more)
+        wide = _probing(index, _LISTS_PROBED - 1, int(count * growth))
+        _, squares, rows = index.range_search(with_halfway, reached * growth**0.5, params=wide)
+        most = _MOST_GROWTH * count * len(vectors)
+        return rows[np.argpartition(squares, most)[:most]] if len(rows) > most else rows
 
 
-def _probing(index: Any, count: int) -> Any:
-    """Parameters that visit enough lists to find about `count` neighbours."""
-    return faiss.SearchParametersIVF(nprobe=_LISTS_PROBED + 4 * count * index.nlist // index.ntotal)
+def _nearest(index: Any, vectors: Floats, count: int) -> tuple[Floats, Ints]:
+    """Each vector's squared distance from its `count`th nearest, and the rows of all those."""
+    faiss.omp_set_num_threads(1)  # For this thread only. A server has enough threads already.
+    squares, rows = index.search(vectors, count, params=_probing(index, _LISTS_PROBED, 4 * count))
+    return squares[:, -1], rows[rows >= 0]  # FAISS pads with -1.
+
+
+def _probing(index: Any, lists: int, vectors: int) -> Any:
+    """Parameters that visit so many lists, and as many more as hold so many vectors."""
+    return faiss.SearchParametersIVF(nprobe=lists + vectors * index.nlist // index.ntotal)
 
 
 def _serialised(vectors: Floats, rows: Ints) -> NDArray[np.uint8]:

@@ -53,6 +53,7 @@ class Shard:
         heights: for each sample of `resampled`, the height of the box in `UNIT`s.
         doorways: (n, 2, 2) in `UNIT`s, the middle of an upright figure where it appeared and where
             it vanished. It is (0, 0) for any other box, and for one at the picture's edge.
+        end_points: (n, 2, 2) the first and last point of `resampled`, which are read often.
         widths: the mean width of each track's boxes, in diagonals.
         uncut: (n, 2) the range of x, in diagonals, in which the picture's sides cut none of them.
         imported_routes: indices into `imported_names`, or -1.
@@ -71,7 +72,7 @@ class Shard:
         self.starts, self.ends = arrays["starts"], arrays["ends"]
         self.speeds, self.sizes = arrays["speeds"], arrays["sizes"]
         self.breadths, self.heights = arrays["breadths"], arrays["heights"]
-        self.doorways = arrays["doorways"]
+        self.doorways, self.end_points = arrays["doorways"], arrays["end_points"]
         self.widths, self.uncut = arrays["widths"], arrays["uncut"]
         self.imported_routes = arrays["imported_routes"]
         self.class_names: list[str] = file.metadata["class_names"]

@@ -2,6 +2,7 @@
 
 Sketch and track have their samples equally far apart, so pairing them off in step is nearly the
 best alignment of a track that follows the sketch. SSDM's costs no more than this *diagonal* does.
+With some slack along the track it is an estimate, by which to choose among those of a busy route.
 """
 
 import numpy as np
@@ -26,18 +27,30 @@ from trackcore.maths.lanes import (
 from trackcore.maths.slices import in_slices
 
 _ROUNDING = 1.001
+_DRIFT = 2 * STEP
+"""Samples are not exactly a `STEP` apart. SSDM makes up for that, while a diagonal drifts."""
 # What is kept of each sketch sample: the places before it, at it and after it, and then these.
 _HEADING_X, _HEADING_Y, _WEIGHT, _TURNING = range(6, _FIELDS := 10)
 
 
 def greatest_deviations(sketch: Floats, resampled: Paths, rows: Ints) -> Floats:
     """For each track, a deviation that it cannot be over if any part of it may match."""
+    deviations = _deviations(sketch, resampled, rows, STEP / 2) * _ROUNDING + UNIT
+    return np.where(deviations < _least_when_collapsed(sketch), deviations, np.inf)
+
+
+def likely_deviations(sketch: Floats, resampled: Paths, rows: Ints) -> Floats:
+    """Roughly the deviation of each track that keeps in step with the sketch; 0 if unknown."""
+    return np.nan_to_num(_deviations(sketch, resampled, rows, _DRIFT), posinf=0)
+
+
+def _deviations(sketch: Floats, resampled: Paths, rows: Ints, slack: float) -> Floats:
+    """The diagonal's, if a sample may lie `slack` ahead or behind for nothing."""
     costs = np.full(len(rows), np.inf, np.float32)
-    test = _in_lanes(sketch), len(sketch), sketch[len(sketch) // 2]
+    test = _in_lanes(sketch), len(sketch), sketch[len(sketch) // 2], slack
     paths = resampled.points, resampled.offsets
     in_slices(len(rows), lambda own: _diagonal_costs(*test, *paths, rows[own], costs[own]))
-    deviations = np.sqrt(costs / len(sketch)) * _ROUNDING + UNIT
-    return np.where(deviations < _least_when_collapsed(sketch), deviations, np.inf)
+    return np.sqrt(costs / len(sketch))
 
 
 def _least_when_collapsed(sketch: Floats) -> float:
@@ -68,6 +81,7 @@ def _diagonal_costs(
     sketch: Floats,
     size: int,
     middle: Floats,
+    slack: float,
     points: Ints,
     offsets: Ints,
     rows: Ints,
@@ -88,7 +102,8 @@ def _diagonal_costs(
             i = start + at // _FIELDS * LANES
             back = _held_between(points, i - 1, first, last - 1)
             on = _held_between(points, i + 1, first + 1, last)
-            costs += _pair_costs(sketch, at, back, _held_between(points, i, first, last), on)
+            here = _held_between(points, i, first, last)
+            costs += _pair_costs(sketch, at, slack, back, here, on)
         out[n] = sum_of(costs)
 
 
@@ -114,7 +129,9 @@ def _held_between(points: Ints, i: int, first: int, last: int) -> tuple[Lanes, L
 
 
 @inlined
-def _pair_costs(sketch: Floats, at: int, back: Lanes, here: Lanes, on: Lanes) -> Lanes:
+def _pair_costs(
+    sketch: Floats, at: int, slack: float, back: Lanes, here: Lanes, on: Lanes
+) -> Lanes:
     far = spread(0)
     for beside in range(at, at + _HEADING_X, 2):
         for x, y in (back, here, on):
@@ -124,8 +141,8 @@ def _pair_costs(sketch: Floats, at: int, back: Lanes, here: Lanes, on: Lanes) ->
     share = 1 / at_least(root(own_x * own_x + own_y * own_y), ssdm.SHORTEST_HEADING)
     own_x, own_y = own_x * share, own_y * share
     dx, dy = load(sketch, at + 2) - here[0], load(sketch, at + 3) - here[1]
-    along = at_least(dx * own_x + dy * own_y, -STEP / 2)
-    along = where_less(STEP / 2, along, STEP / 2, along)
+    along = at_least(dx * own_x + dy * own_y, -slack)
+    along = where_less(slack, along, slack, along)
     dx, dy = dx - along * own_x, dy - along * own_y
     weight = 1 + ssdm.DENSITY_WEIGHT / 9 * far
     turn_x, turn_y = load(sketch, at + _HEADING_X) - own_x, load(sketch, at + _HEADING_Y) - own_y

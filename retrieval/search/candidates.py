@@ -2,7 +2,7 @@
 
 Both give each track with its *window*: the span of its time that the query's filters allow.
 
-Either source hands its tracks out in rounds, in the order of a cheap lower bound on their rank.
+A scan hands its tracks out in rounds, in the order of a cheap lower bound on their rank.
 Once enough matches rank no worse than a round's bound, no track that is left can displace them, and
 the rest need be neither tested nor aligned.
 """
@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from retrieval.filters.selection import Selection
-from retrieval.index.grid import Bits, count_of, rows_of
+from retrieval.index.grid import Bits, bits_at, count_of, rows_of
 from retrieval.index.shard import LiveShard, Shard
 from retrieval.index.spans import Spans, nth_least
 from retrieval.matching.bounds import passing_near
@@ -22,6 +22,8 @@ from trackcore.arrays import Floats, Ints
 CANDIDATES = 2000
 """For a million tracks. Fewer lie near any sketch of a smaller camera."""
 _CANDIDATES_PER_MATCH = 20
+_BUSY_SURPLUS = 2
+"""On a busy route, so many times as many are kept of all that the prefilter gives."""
 _NARROWEST_PREFILTERED = 6
 """Filters that pass fewer than one candidate in this many are searched by a scan."""
 _ENOUGH_PASSING = 0.9
@@ -54,17 +56,25 @@ def prefiltered(
     None for a small shard, a short sketch, or filters so narrow that a scan is as quick.
     """
     shard, asked = live.shard, count
-    while shard.prefilter and asked <= _NARROWEST_PREFILTERED * count:
-        rows = np.sort(np.concatenate([m.candidates(shard.prefilter, asked) for m in matchers]))
-        rows = rows[np.diff(rows, prepend=-1) > 0]  # Drops repeats, and FAISS's -1 for no result.
-        if not len(rows):
+    while asked <= _NARROWEST_PREFILTERED * count:
+        rows = np.concatenate([m.candidates(shard, asked) for m in matchers])
+        if not (found := count_of(bits := bits_at(rows, len(shard)))):
             return None
-        windows = selection.windows(shard, selection.among(live, rows))
-        passing = int(len(windows) * selection.share_passing(shard, windows))
-        if asked > count or passing >= _ENOUGH_PASSING * len(rows):
-            return windows
-        asked = count * len(rows) // (passing + 1) + 1
+        windows = selection.windows(shard, rows_of(bits & selection.bitmap(live)))
+        share = selection.share_passing(shard, windows)
+        passing = int(len(windows) * share)
+        if asked > count or passing >= _ENOUGH_PASSING * found:
+            return _likeliest(shard, windows, matchers, int(count * len(matchers) / (share or 1)))
+        asked = count * found // (passing + 1) + 1
     return None
+
+
+def _likeliest(shard: Shard, windows: Spans, matchers: list[Matcher], count: int) -> Spans:
+    """A busy route gives tens of thousands, of which only the likeliest are worth aligning."""
+    if len(windows) <= (count := _BUSY_SURPLUS * count):
+        return windows
+    ranks = np.min([m.likely_ranks(shard, windows.rows) for m in matchers], axis=0)
+    return windows[ranks <= nth_least(ranks, count)]
 
 
 def close_in(live: LiveShard, selection: Selection, matchers: list[Matcher]) -> Ints:

@@ -2,8 +2,8 @@
 
 1. Route. Each reading of the sketch gets a `Matcher`, which puts it on a route with ENN.
 2. Candidates. They come from the FAISS prefilter, which is quick but may miss a track, or from an
-   exact scan. `QueryExecution.best` chooses between the two. A cheap bound on each one's rank
-   then decides their order, and rules most out.
+   exact scan. `QueryExecution.best` chooses between the two. In a scan, a cheap bound on each
+   one's rank decides their order, and rules most out.
 3. Filters. The `Selection` drops the candidates that fail the query's other conditions.
 4. Ranking. A `Matcher` aligns the rest by SSDM, and ranks those off the sketch's route lower.
    So do the *cues* with those that do not look as the query says.
@@ -28,7 +28,7 @@ from retrieval.index.paths import STEP, resampled_path
 from retrieval.index.shard import LiveShard, Shard
 from retrieval.index.spans import Spans, nth_least
 from retrieval.model.query import MOST_MATCHES, Query
-from retrieval.routes.readings import Reading, readings_of
+from retrieval.routes.readings import CURVE_DOUBT, Reading, readings_of
 from retrieval.search.candidates import GridRounds, Rounds, candidate_count, close_in, prefiltered
 from retrieval.search.cues import References, cues_of, fit_of
 from retrieval.search.ranking import Matcher, TopMatches, lowered
@@ -221,6 +221,17 @@ class QueryExecution:
         return is_common or _nth_rank(found, 1) <= self.threshold * _CONVINCING
 
     def _prefilter(self, needed: int) -> list[ShardMatches]:
+        """The best candidates. A usual curve is tried only if its doubt leaves it a chance."""
+        drawn = copy.copy(self)
+        drawn.matchers = [own for own in self.matchers if own.reading.doubt < CURVE_DOUBT]
+        if len(drawn.matchers) < len(self.matchers):
+            found = drawn._best_offered(needed)
+            is_beaten = _nth_rank(found, needed) < CURVE_DOUBT * self.matchers[0].least_factor
+            if is_beaten and not all(own.complete for own in found):
+                return [replace(own, execution=self, complete=False) for own in found]
+        return self._best_offered(needed)
+
+    def _best_offered(self, needed: int) -> list[ShardMatches]:
         """The best of each shard's FAISS candidates. A shard that can offer none is scanned."""
         live_shards = self.snapshot.live_shards
         camera_tracks = sum(live.count for live in live_shards)
@@ -296,11 +307,12 @@ class QueryExecution:
 
     def _rounds(self, live: LiveShard, offer: Spans | None, least_bound: float) -> Rounds:
         bounds_of = partial(self._bounds, live.shard, least_bound)
-        if offer is None and self.matchers and not self.query.anywhere:
+        if offer is not None:  # All are near the sketch, so bounds would rule out few.
+            return Rounds(offer, bounds_of, np.inf)
+        if self.matchers and not self.query.anywhere:
             return GridRounds(live, self._unmarked, self.matchers, bounds_of, least_bound)
-        if offer is None:
-            offer = self._unmarked.likely_windows(live.shard, rows_of(self._unmarked.bitmap(live)))
-        return Rounds(offer, bounds_of, least_bound)
+        every = self._unmarked.likely_windows(live.shard, rows_of(self._unmarked.bitmap(live)))
+        return Rounds(every, bounds_of, least_bound)
 
     def _bounds(self, shard: Shard, least_bound: float, rows: Ints, goal: float) -> Floats:
         """For each track, the lower bound on its rank that suits this query."""

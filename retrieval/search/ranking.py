@@ -18,13 +18,13 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from retrieval.index.paths import UNIT, prefetch_ahead
 from retrieval.index.shard import Shard
 from retrieval.index.spans import Spans, nth_least
 from retrieval.matching import ssdm
 from retrieval.matching.anywhere import best_fits
 from retrieval.matching.bounds import least_deviations
-from retrieval.matching.diagonal import greatest_deviations
+from retrieval.matching.diagonal import greatest_deviations, likely_deviations
+from retrieval.matching.ends import end_gaps, nearest_by_ends
 from retrieval.model.query import Query
 from retrieval.routes.clustering import NO_ROUTE
 from retrieval.routes.readings import Reading
@@ -36,17 +36,15 @@ from trackcore.arrays import Flags, Floats, Ints
 from trackcore.maths.kernel import kernel
 
 if TYPE_CHECKING:
-    from retrieval.index.prefilter import Prefilter
+    pass
 
-END_WEIGHTS = (0.15, 0.7)
-"""How much the gaps between the ends of track and sketch count beside the deviation: along the
-sketch, and across it. A tracker may pick an object up late, but not in another lane."""
 OFF_ROUTE_FACTOR = 5.0
 """Multiplies the distance of a track that is not on the sketch's route."""
 GREATEST_FACTOR = 12.0
 """Caps distance over deviation, so that a track that fits far better than the rest stays on top."""
-_JOURNEY_SHARES = (0.03, 0.4)
-"""The share of candidates sought as whole journeys, for a partial sketch and a whole one."""
+_SOURCE_SHARES = {"parts": (0.97, 0.15), "shapes": (0.03, 0.2), "ends": (0.0, 3.0)}
+"""The share of the candidates that each source gives, for a partial sketch and for a whole one.
+Those by their ends cost least to find, but fewer of them follow the sketch."""
 HALF_SCORE_DISTANCE = 0.05
 """The distance that scores 0.5, in picture diagonals."""
 _ROUNDING = 1 + 1e-6
@@ -112,16 +110,21 @@ class Matcher:
         self._off_route_penalty = trust * (OFF_ROUTE_FACTOR - 1)
         self._usual_distance = max(0 if right else estimate.nearest, 1e-9)
 
-    def candidates(self, prefilter: Prefilter, count: int) -> Ints:
-        """About `count` rows from the prefilter, or none if the sketch is too short for it."""
-        if (length := prefilter.subsequence_length(self.sketch)) is None:
+    def candidates(self, shard: Shard, count: int) -> Ints:
+        """About `count` rows or more, with repeats; none without a prefilter for the sketch."""
+        prefilter, sketch = shard.prefilter, self.sketch
+        if not prefilter or (length := prefilter.subsequence_length(sketch)) is None:
             return np.empty(0, np.int64)
-        # A track that is shorter than the subsequence can be found only as a whole.
-        share = np.interp(self._wholeness, (0, 0.5), _JOURNEY_SHARES)
-        return np.append(
-            prefilter.similar_journeys(self.sketch, int(share * count) + 1),
-            prefilter.similar_subsequences(self.sketch, length, int((1 - share) * count)),
+        parts, shapes, ends = (
+            int(count * np.interp(self._wholeness, (0, 1), shares))
+            for shares in _SOURCE_SHARES.values()
         )
+        found = [prefilter.similar_subsequences(sketch, length, parts)]
+        # A track that is shorter than the subsequence can be found only as a whole.
+        found.append(prefilter.similar_journeys(sketch, shapes + 1))
+        if ends:
+            found.append(nearest_by_ends(sketch, shard.end_points, ends))
+        return np.concatenate(found)
 
     def least_ranks(self, shard: Shard, rows: Ints, wanted: float, goal: float) -> Floats:
         """A bound for each track on its rank over `least_factor`, without aligning it.
@@ -145,6 +148,11 @@ class Matcher:
         least = np.maximum(least / _ROUNDING, deviations)
         bounds[undecided] = np.where(is_far, least, np.minimum(least, self.threshold))
         return bounds
+
+    def likely_ranks(self, shard: Shard, rows: Ints) -> Floats:
+        """Roughly the rank of each track that keeps in step with the sketch, without aligning."""
+        deviations = likely_deviations(self.sketch, shard.resampled, rows)
+        return self._unpenalised(shard, rows, self.reading.charged(deviations))
 
     def are_surely_close(self, shard: Shard, windows: Spans) -> Flags:
         """Flag most of the close tracks and no others, without aligning any."""
@@ -211,8 +219,7 @@ class Matcher:
         """The deviations combined with the gaps between the ends of track and sketch."""
         if not self._wholeness or self._query.anywhere:
             return deviations
-        gaps, paths = np.empty(len(rows), np.float32), shard.resampled
-        _weigh_end_gaps(self.sketch, paths.points, paths.offsets, rows, gaps)
+        gaps = end_gaps(self.sketch, shard.end_points.take(rows, axis=0))
         distances = np.sqrt(deviations**2 + (self._wholeness * gaps) ** 2)
         return np.minimum(distances, GREATEST_FACTOR * deviations)
 
@@ -244,19 +251,6 @@ class Matcher:
         alignment = ssdm.align(self.sketch, resampled, rows, limits, shifts)
         np.maximum(alignment.deviations, misfits, out=alignment.deviations)
         return alignment
-
-
-@kernel
-def _weigh_end_gaps(sketch: Floats, points: Ints, offsets: Ints, rows: Ints, out: Floats) -> None:
-    """How far each path's ends are from the sketch's, by `END_WEIGHTS`."""
-    for n, row in enumerate(rows):
-        prefetch_ahead(points, offsets, rows, n)
-        squares = 0.0
-        for u, r in ((0, offsets[row]), (len(sketch) - 1, offsets[row + 1] - 1)):
-            dx, dy = points[r, 0] * UNIT - sketch[u, 0], points[r, 1] * UNIT - sketch[u, 1]
-            squares += (END_WEIGHTS[0] * (dx * sketch[u, 2] + dy * sketch[u, 3])) ** 2
-            squares += (END_WEIGHTS[1] * (dy * sketch[u, 2] - dx * sketch[u, 3])) ** 2
-        out[n] = np.sqrt(squares)
 
 
 @kernel

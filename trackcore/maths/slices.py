@@ -8,8 +8,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-SLICE = 8192
-"""So many tracks take a few milliseconds, and their columns fit the cache."""
+SLICE = 4096
+"""So many tracks take a millisecond or so, and their columns fit the cache."""
 _MOST_THREADS = 8
 _spare_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
 """One for each core, since a caller that waits for its last items leaves its own core free."""

@@ -6,7 +6,8 @@ import pytest
 import trackgrep
 from retrieval.index import prefilter
 from retrieval.search import candidates, execution
-from tests.retrieval.walks import EAST, add, bundle, found, walk, wanderers
+from retrieval.search import ranking as search_ranking
+from tests.retrieval.walks import CORNER, EAST, add, bundle, found, walk, wanderers
 
 pytestmark = pytest.mark.slow
 
@@ -103,16 +104,50 @@ def test_every_track_of_a_busy_route_is_counted_and_listed(crowd):
     assert listed[:50] == found(crowd, **fields, limit=50, exact=True)
 
 
-def test_the_prefilter_reaches_further_on_a_busy_route(crowd, monkeypatch):
+def missed_of_the_first_ten(archive, paths, **fields):
+    pairs = (
+        [dict(ranking(archive, path=path, limit=10, exact=e, **fields)) for e in (True, False)]
+        for path in paths
+    )
+    return sum(len(exact.keys() - quick.keys()) for exact, quick in pairs)
+
+
+def test_the_prefilter_reaches_further_on_a_busy_route(sqlite_archive, monkeypatch):
+    add(sqlite_archive, [points[::8] for points in bundle(EAST, 40_000, spread=0.015)])
     random = np.random.default_rng(0)
     paths = [walk(EAST, 12)[n : n + 7] + random.normal(0, 0.002, (7, 2)) for n in range(5)]
-    fields = [{"path": path, "limit": 10, "literal": True} for path in paths]
-    exact = [set(ranking(crowd, **own, exact=True)) for own in fields]
 
-    def missed():
-        quick = [set(ranking(crowd, **own)) for own in fields]
-        return sum(len(e - q) for e, q in zip(exact, quick, strict=True))
+    with_reach = missed_of_the_first_ten(sqlite_archive, paths, extent="part")
+    monkeypatch.setattr(prefilter, "_BUSY_REACH", 0)
+    assert 4 * with_reach < missed_of_the_first_ten(sqlite_archive, paths, extent="part")
 
-    with_reach = missed()
-    monkeypatch.setattr(prefilter, "_LEAST_REACH", 0)
-    assert 4 * with_reach < missed()
+
+def test_in_a_narrow_lane_what_the_prefilter_misses_scores_no_better_to_speak_of(crowd):
+    random = np.random.default_rng(0)
+    for first in range(5):
+        path = walk(EAST, 12)[first : first + 7] + random.normal(0, 0.002, (7, 2))
+        quick, exact = (dict(ranking(crowd, path=path, exact=e)) for e in (False, True))
+        assert [*quick.values()] == pytest.approx([*exact.values()], abs=0.003)
+
+
+def test_those_who_begin_and_end_where_a_sketch_does_are_found_on_a_busy_route(
+    sqlite_archive, monkeypatch
+):
+    add(sqlite_archive, bundle(CORNER, 20_000, spread=0.02))
+    paths = [walk([(0.16, 0.2 + by), (0.8, 0.2), (0.8 + by, 0.84)], 20) for by in (-0.01, 0, 0.01)]
+
+    assert missed_of_the_first_ten(sqlite_archive, paths) == 0
+    monkeypatch.setitem(search_ranking._SOURCE_SHARES, "ends", (0, 0))
+    assert missed_of_the_first_ten(sqlite_archive, paths) > 0
+
+
+def test_the_usual_curve_fills_what_those_who_went_straight_leave_of_a_page(sqlite_archive):
+    stroke = [CORNER[0], CORNER[-1]]
+    straight, curved = bundle(stroke, 30, spread=0.002), bundle(CORNER, 1000, spread=0.002)
+    add(sqlite_archive, [*straight, *curved, *wanderers(3500)])
+
+    for limit in (10, 60):
+        quick = ranking(sqlite_archive, path=stroke, limit=limit)
+        assert quick == ranking(sqlite_archive, path=stroke, limit=limit, exact=True)
+        assert any(30 < track <= 1030 for track, _ in quick) == (limit > len(straight))
+    assert sqlite_archive.search(path=stroke, limit=10).total is None
