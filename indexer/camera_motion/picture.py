@@ -102,7 +102,9 @@ def _features(picture: Pixels, max_pixels: int, params: CameraMotionParameters) 
     black = (luma <= params.blank_levels).view(np.uint8)
     blank = cv2.erode(black, None, iterations=params.blank_speck_pixels)
     hidden = cv2.dilate(blank, None, iterations=params.blank_padding_pixels)
-    return FrameFeatures(np.where(hidden, np.uint8(np.median(luma)), luma), params, hidden)
+    if hidden.any():
+        luma = np.where(hidden, np.uint8(np.median(luma)), luma)
+    return FrameFeatures(luma, params, hidden)
 
 
 def _correlation(own: FrameFeatures, target: FrameFeatures, transform: Floats) -> float:

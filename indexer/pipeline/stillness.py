@@ -152,9 +152,11 @@ class _Check:
 
     def read(self, numbers: Ints, *, roughly: bool) -> None:
         """Decode these frames, but few where it is busy, and roughly until that seems to show."""
-        busy_since, paused_until = math.inf, 0.0
+        # What begins busy may have been so for long. In a short file, that ends the check.
+        busy_since, paused_until = -math.inf, 0.0
         for key, frames in self._footage.skim(numbers, self._damaged, roughly=roughly):
-            if (time := self._footage.clock.knot_times[key]) < paused_until:
+            time = self._footage.clock.knot_times[key]
+            if time < paused_until and not self._is_in_empty_group[key]:
                 continue
             change = self._change_in(frames)
             if roughly and self._levels <= change < _DRIFT_MULTIPLE * self._levels:
