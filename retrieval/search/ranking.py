@@ -11,10 +11,8 @@ That factor fades away for a track that fits twice as well as any sampled one, s
 does not bury the track that was meant.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -34,9 +32,6 @@ from retrieval.search.feedback import RIGHT_FACTORS, Feedback
 from retrieval.snapshot.camera import CameraSnapshot
 from trackcore.arrays import Flags, Floats, Ints
 from trackcore.maths.kernel import kernel
-
-if TYPE_CHECKING:
-    pass
 
 OFF_ROUTE_FACTOR = 5.0
 """Multiplies the distance of a track that is not on the sketch's route."""
