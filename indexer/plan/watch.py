@@ -1,5 +1,6 @@
 """Noticing when a recorder has finished a file."""
 
+import logging
 import math
 import os
 import re
@@ -11,7 +12,10 @@ from pathlib import Path
 from indexer.plan.discovery import Found, discover
 from indexer.plan.names import channel_of
 from indexer.plan.starts import Rereading
+from trackcore.files import display_path
 from trackcore.store.locations import Location
+
+_log = logging.getLogger(__name__)
 
 _SHORTEST_PAUSE_SECONDS = 0.25
 _PAUSE_IN_LISTINGS = 10
@@ -51,14 +55,19 @@ def settled_files(
     """The files that are no longer being written: first all, and then those that are new.
 
     With a new file come the earlier ones whose starts its name may change. Folders are listed
-    again and again, because network shares send no notice of changes.
+    again and again, because network shares send no notice of changes. A path that cannot be read
+    is logged once, and waited for.
     """
     settling, older, rereading = Settling(quiet_seconds), OlderFiles(), Rereading()
     handed_over: set[Location] = set()
+    lost: dict[Path, str] = {}
     while True:
         older.forget_changed()
         began = time.monotonic()
-        found = older.discover_others(path for path in paths if path.exists())
+        found = older.discover_others(paths)
+        lost_before = lost
+        lost = {path: found.unreadable.pop(path) for path in paths if path in found.unreadable}
+        _log_outages(lost_before, lost)
         pause = _PAUSE_IN_LISTINGS * (time.monotonic() - began)
         settled = settling.among(found.videos, began)
         held_back = backlog.held_back(settled - handed_over) if backlog else set()
@@ -81,6 +90,13 @@ def settled_files(
         older.add(
             {p: listed[p] for p in sorted(listed, key=lambda p: p.modified_ns)[:-_LATEST_FILES]}
         )
+
+
+def _log_outages(before: dict[Path, str], now: dict[Path, str]) -> None:
+    for path in now.keys() - before.keys():
+        _log.warning("not watching %s: %s; waiting for it", display_path(path), now[path])
+    for path in before.keys() - now.keys():
+        _log.warning("watching %s again", display_path(path))
 
 
 def _begins(path: Path, folder: Path, prefix: str) -> bool:

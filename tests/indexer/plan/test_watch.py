@@ -89,3 +89,25 @@ def test_a_name_brings_back_those_that_it_sheds_light_on(
     assert next(batches) == [*names, telling]
     (tmp_path / idle).touch()
     assert next(batches) == [idle]
+
+
+def test_a_folder_that_goes_is_named_once_and_taken_up_when_it_is_back(tmp_path, caplog):
+    share, away, local = tmp_path / "share", tmp_path / "away", tmp_path / "local"
+    share.mkdir()
+    local.mkdir()
+    batches = settled_files([share, local], 0.01)
+
+    def after_writing(path):
+        path.touch()
+        found = next(batches)
+        assert [place.path for place in found.videos] == [path]
+        assert not found.unreadable
+        return caplog.messages
+
+    assert after_writing(local / "a.ts") == []
+    share.rename(away)
+    gone = f"not watching {share}: cannot be opened (No such file or directory); waiting for it"
+    assert after_writing(local / "b.ts") == [gone]
+    assert after_writing(local / "c.ts") == [gone]
+    away.rename(share)
+    assert after_writing(share / "d.ts") == [gone, f"watching {share} again"]
