@@ -20,7 +20,7 @@ def slow_gap(sketch, ends):
     return squares**0.5
 
 
-@pytest.mark.parametrize(("seed", "count"), enumerate([0, 1, 7, 100]))
+@pytest.mark.parametrize(("seed", "count"), list(enumerate([0, 1, 7, 100])))
 def test_the_gaps_are_weighed_along_and_across_the_sketch(seed, count):
     sketch, ends = made_up(seed, count)
     assert end_gaps(sketch, ends) == pytest.approx([slow_gap(sketch, own) for own in ends], 1e-4)
