@@ -4,6 +4,7 @@ import shutil
 import socket
 import zipfile
 from base64 import b64encode
+from contextlib import suppress
 
 import pytest
 from marionette_driver.errors import MarionetteException
@@ -26,17 +27,10 @@ class Page:
         return self.browser.execute_script(script, arguments, sandbox=None)
 
     def find(self, selector, text=""):
-        return wait_for(lambda: self.run(_FIND, selector, text))
+        return _retried(lambda: self.run(_FIND, selector, text))
 
     def click(self, selector, text=""):
-        def clicked():
-            try:
-                self.find(selector, text).click()
-            except MarionetteException:  # It was redrawn meanwhile.
-                return False
-            return True
-
-        wait_for(clicked)
+        _retried(lambda: self.find(selector, text).click() or True)
 
     def drag(self, *points):
         box = self.find(".drawable").rect
@@ -59,6 +53,16 @@ class Page:
             return len(new) == 1 and [f for f in new if f.suffix != ".part" and f.stat().st_size]
 
         return wait_for(finished)[0]
+
+
+def _retried(step):
+    """Waits for a step's result. The page may redraw an element between any two commands."""
+
+    def attempt():
+        with suppress(MarionetteException):
+            return step()
+
+    return wait_for(attempt)
 
 
 _FIND = """(selector, text) => [...document.querySelectorAll(selector)]
