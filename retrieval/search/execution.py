@@ -31,7 +31,7 @@ from retrieval.model.query import MOST_MATCHES, Query
 from retrieval.routes.readings import CURVE_DOUBT, Reading, readings_of
 from retrieval.search.candidates import GridRounds, Rounds, candidate_count, close_in, prefiltered
 from retrieval.search.cues import References, cues_of, fit_of
-from retrieval.search.ranking import Matcher, TopMatches, lowered
+from retrieval.search.ranking import Matcher, TopMatches, best_readings, lowered
 from retrieval.snapshot.camera import CameraSnapshot
 from trackcore.arrays import Floats, Ints
 from trackcore.errors import InvalidInputError, looking_up
@@ -349,7 +349,7 @@ class QueryExecution:
         windows = self.selection.passing(shard, windows)
         each = [matcher.aligned(shard, windows) for matcher in self.matchers]
         if len(each) > 1:
-            best = np.argmin([own.values for own in each], axis=0)
+            best = best_readings(self.matchers, shard, each)
             each = [own[best == number] for number, own in enumerate(each)]
         return [self._second.accompanied(shard, own) for own in each] if self._second else each
 

@@ -135,7 +135,7 @@ class Matcher:
         bounds = self.reading.charged(bounds).astype(np.float64)
         undecided = np.flatnonzero((bounds >= wanted) & (bounds <= goal))
         rows, deviations = rows[undecided], bounds[undecided]
-        least, is_far = self._unpenalised(shard, rows, deviations), deviations > self.threshold
+        least, is_far = self.unpenalised(shard, rows, deviations), deviations > self.threshold
         far = np.flatnonzero(is_far & (least <= goal))
         if goal == np.inf:  # These may be many, and routes are slow to work out the first time.
             far = far[self._routes.are_known(shard, rows[far])]
@@ -147,7 +147,7 @@ class Matcher:
     def likely_ranks(self, shard: Shard, rows: Ints) -> Floats:
         """Roughly the rank of each track that keeps in step with the sketch, without aligning."""
         deviations = likely_deviations(self.sketch, shard.resampled, rows)
-        return self._unpenalised(shard, rows, self.reading.charged(deviations))
+        return self.unpenalised(shard, rows, self.reading.charged(deviations))
 
     def are_surely_close(self, shard: Shard, windows: Spans) -> Flags:
         """Flag most of the close tracks and no others, without aligning any."""
@@ -192,7 +192,7 @@ class Matcher:
         self, shard: Shard, rows: Ints, deviations: Floats, fit: Fit | None, needed: int
     ) -> tuple[Ints, Floats]:
         """The indices into `rows` of the `needed` best, with any ties, and their distances."""
-        unpenalised = self._unpenalised(shard, rows, deviations)
+        unpenalised = self.unpenalised(shard, rows, deviations)
 
         def penalised(chosen: Ints) -> Floats:
             capped = self._with_route(shard, rows[chosen], deviations[chosen], unpenalised[chosen])
@@ -210,7 +210,7 @@ class Matcher:
         is_best = ranks <= nth_least(ranks, needed)
         return contenders[is_best], ranks[is_best]
 
-    def _unpenalised(self, shard: Shard, rows: Ints, deviations: Floats) -> Floats:
+    def unpenalised(self, shard: Shard, rows: Ints, deviations: Floats) -> Floats:
         """The deviations combined with the gaps between the ends of track and sketch."""
         if not self._wholeness or self._query.anywhere:
             return deviations
@@ -246,6 +246,18 @@ class Matcher:
         alignment = ssdm.align(self.sketch, resampled, rows, limits, shifts)
         np.maximum(alignment.deviations, misfits, out=alignment.deviations)
         return alignment
+
+
+def best_readings(matchers: list[Matcher], shard: Shard, aligned: list[Spans]) -> Ints:
+    """For each track, the matcher that puts it nearest, ends included. Close ones come first.
+
+    By deviation alone, a track that fits two readings could be ranked by the worse, and so behind
+    one that fits each of them less well.
+    """
+    pairs = zip(matchers, aligned, strict=True)
+    distances = np.array([m.unpenalised(shard, own.rows, own.values) for m, own in pairs])
+    is_far = np.array([own.values for own in aligned]) > matchers[0].threshold
+    return np.where(is_far & ~is_far.all(axis=0), np.inf, distances).argmin(axis=0)
 
 
 @kernel

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from retrieval.routes.readings import CURVE_DOUBT
+from retrieval.search.ranking import score_of
 from tests.retrieval.walks import CORNER, EAST, add, add_people, bundle, found, moved, walk
 
 DOOR = [(0.45, 0.1), (0.55, 0.1), (0.55, 0.27), (0.45, 0.27)]
@@ -42,6 +44,16 @@ def test_a_straight_stroke_finds_the_usual_curve_after_whoever_went_straight(sql
     assert found(sqlite_archive, path=stroke, literal=True) == [7]
     assert found(sqlite_archive, path=stroke[::-1]) == []
     assert found(sqlite_archive, path=detour) == [8]
+
+
+def test_a_track_that_fits_two_readings_is_ranked_by_the_better(sqlite_archive):
+    curve = [(0.1, 0.45), (0.15, 0.5), (0.3, 0.56), (0.5, 0.5), (0.85, 0.5), (0.9, 0.44)]
+    add(sqlite_archive, [walk(curve, 60)] * 6, routes=["east"] * 6)
+
+    result = sqlite_archive.search(path=[(0.15, 0.5), (0.5, 0.5), (0.85, 0.5)])
+
+    assert result.readings == ["feet", "usual curve"]
+    assert result.matches[0].score == pytest.approx(score_of(CURVE_DOUBT), abs=0.001)
 
 
 def test_clicks_are_places_to_pass_in_order_with_some_freedom_between(sqlite_archive):
