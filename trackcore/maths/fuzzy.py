@@ -57,5 +57,6 @@ class FuzzyCMeans:
         return self.kernel(((points - centres[..., None, :]) ** 2).sum(axis=-1) + 1e-12)
 
     def _memberships(self, distances: Floats) -> Floats:
-        nearness = distances ** (-1 / (self.fuzziness - 1))
+        # Relative to the nearest centre, since a high power of a small distance would overflow.
+        nearness = (distances.min(axis=-2, keepdims=True) / distances) ** (1 / (self.fuzziness - 1))
         return nearness / nearness.sum(axis=-2, keepdims=True)
